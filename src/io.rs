@@ -56,13 +56,13 @@ pub(crate) fn encode_text(text: &str, original: &[u8]) -> Vec<u8> {
     bytes
 }
 
-/// Deletes every uncommitted [`AtomicFile`], and exits with `code` before another can be created.
-pub(crate) fn remove_temporary_files_and_exit(code: i32) -> ! {
+/// Deletes every uncommitted [`AtomicFile`], and calls `exit` before another can be created.
+pub(crate) fn remove_temporary_files_and_exit(exit: impl FnOnce()) {
     let paths = lock_paths(&TEMPORARY_PATHS);
     for path in paths.iter() {
         fs::remove_file(path).ok();
     }
-    std::process::exit(code)
+    exit();
 }
 
 /// Makes [`AtomicFile::create`] refuse to replace the file at `path`.
@@ -101,7 +101,7 @@ pub(crate) fn read_file(path: &Path, max_bytes: u64) -> io::Result<Vec<u8>> {
 
 /// Creates or replaces a file atomically, even if it is an input.
 pub(crate) fn write_file(path: &Path, bytes: &[u8]) -> Result<(), WriteError> {
-    AtomicFile::open(path, true)?.commit_with(|writer| writer.write_all(bytes))
+    AtomicFile::create_replacement(path)?.commit_with(|writer| writer.write_all(bytes))
 }
 
 /// Returns the first of `format_path(1)`, `format_path(2)`, ... that does not exist.
@@ -134,6 +134,11 @@ impl AtomicFile {
     /// Creates missing parent directories too. Fails, now or on commit, if this process has read the file at `path`.
     pub(crate) fn create(path: &Path) -> Result<Self, WriteError> {
         Self::open(path, false)
+    }
+
+    /// Like [`AtomicFile::create`], for a file that may be an input.
+    pub(crate) fn create_replacement(path: &Path) -> Result<Self, WriteError> {
+        Self::open(path, true)
     }
 
     fn open(path: &Path, may_replace_input: bool) -> Result<Self, WriteError> {

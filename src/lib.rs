@@ -17,9 +17,9 @@ pub mod geometry;
 #[expect(unsafe_code, reason = "every OpenGL call is unsafe")]
 pub mod gl;
 pub mod io;
-mod project;
 pub mod render;
 pub mod scene;
+mod scene_copy;
 pub mod shaders;
 pub mod shading;
 mod sweep_plot;

@@ -1,8 +1,8 @@
 //! The system's dialog for choosing a file. It is polled, so the window keeps drawing.
 
-use super::actions::Action;
-use super::object_actions::{NewObject, ObjectAction};
-use super::session::Session;
+use super::action::{Action, ObjectAction};
+use super::tools::additions::NewObject;
+use anyhow::{Result, anyhow};
 use std::pin::Pin;
 use std::task::{Context, Poll, Waker};
 use std::time::{Duration, Instant};
@@ -23,24 +23,18 @@ impl FileDialog {
             rfd::AsyncFileDialog::new().set_title(title).set_directory(std::env::current_dir().unwrap_or_default());
         Self { choice: Box::pin(dialog.pick_file()), adds_to_scene, start_time: Instant::now() }
     }
-}
 
-impl Session {
-    pub(super) fn poll_file_dialog(&mut self) {
-        let Some(mut dialog) = self.file_dialog.take() else { return };
-        match dialog.choice.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
-            Poll::Pending => self.file_dialog = Some(dialog),
-            Poll::Ready(Some(file)) if dialog.adds_to_scene => {
-                self.run_action(Action::Object(ObjectAction::Add(NewObject::File(file.into()))))
+    /// Returns the action for the chosen file, or `None` if the user has cancelled.
+    pub(super) fn poll_choice(&mut self) -> Poll<Result<Option<Action>>> {
+        self.choice.as_mut().poll(&mut Context::from_waker(Waker::noop())).map(|choice| match choice {
+            Some(file) if self.adds_to_scene => {
+                Ok(Some(Action::Object(ObjectAction::Add(NewObject::File(file.into())))))
             }
-            Poll::Ready(Some(file)) => self.run_action(Action::OpenScene(file.into())),
-            Poll::Ready(None) if dialog.start_time.elapsed() < MIN_DIALOG_DURATION => {
-                self.overlays.is_picker_open = true;
-                self.show_notification(
-                    "This desktop has no file dialog (xdg-desktop-portal or zenity). Type the file's path instead.",
-                );
-            }
-            Poll::Ready(None) => {}
-        }
+            Some(file) => Ok(Some(Action::OpenScene(file.into()))),
+            None if self.start_time.elapsed() < MIN_DIALOG_DURATION => Err(anyhow!(
+                "This desktop has no file dialog (xdg-desktop-portal or zenity). Type the file's path instead."
+            )),
+            None => Ok(None),
+        })
     }
 }

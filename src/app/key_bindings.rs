@@ -1,26 +1,12 @@
 //! The key bindings and the menus. Shortcuts follow the keyboard layout, and the movement keys are physical.
 
-use super::actions::Action;
-use super::adjustment::Adjustment;
-use super::editor_actions::EditorAction;
-use super::object_actions::ObjectAction;
+use super::action::{Action, BrushAction, EditorAction, ObjectAction, WindowAction};
+use super::project::UndoDirection;
+use super::tools::adjustment::Adjustment;
 use glam::DVec2;
 use winit::keyboard::{Key, KeyCode, NamedKey};
 
 const TEXT_SCALE_STEP: f32 = 1.15;
-
-/// An action that needs the window or the event loop.
-#[derive(Clone, Copy)]
-pub(crate) enum WindowAction {
-    /// Closes the top overlay, or quits if there is none.
-    CloseOrQuit,
-    Quit,
-    ToggleFullScreen,
-    /// Saves the window as it is, with its overlays.
-    SaveScreenshot,
-    /// By this factor.
-    ScaleText(f32),
-}
 
 /// An action with its entry in the menu bar.
 pub(crate) struct Command {
@@ -77,10 +63,10 @@ pub(crate) const MENUS: &[(&str, &[Command])] = {
         (
             "Edit",
             &[
-                bind_command_keys("Undo", &[KeyZ], Action::Undo),
-                bind_command_keys("Redo", &[KeyY], Redo),
+                bind_command_keys("Undo", &[KeyZ], MoveInHistory(UndoDirection::Undo)),
+                bind_command_keys("Redo", &[KeyY], MoveInHistory(UndoDirection::Redo)),
                 bind_keys("Draw a curve", &[KeyJ], ToggleCurveDrawing),
-                bind_command_keys("Paint the grass or fur", &[KeyB], Brush(super::brush::BrushAction::Toggle)),
+                bind_command_keys("Paint the grass or fur", &[KeyB], Brush(BrushAction::Toggle)),
                 bind_command_keys("Duplicate the selection", &[KeyD], Object(ObjectAction::Duplicate)),
                 bind_keys("Hide or show the selection", &[KeyY], Object(ObjectAction::ToggleVisibility(None))),
                 bind_keys("Delete the selection", &[Delete], Object(ObjectAction::Delete)),

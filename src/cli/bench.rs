@@ -96,7 +96,7 @@ impl BenchCommand {
         let is_table = !self.json && (self.csv || self.sweep.is_some());
         for (index, change) in changes.into_iter().enumerate() {
             if let Some(change) = change {
-                world.apply_overrides(std::slice::from_ref(change))?;
+                world = world.with_overrides(std::slice::from_ref(change))?;
                 crate::capture::measure_plain_objects(&mut renderer, &world);
                 print_warnings(world.assets.take_warnings());
             }

@@ -1,9 +1,9 @@
 //! `sward init`.
 
 use super::options::{open_world, select_shader_sources};
-use crate::project::{collect_scene_files, collect_shader_files, get_project_path, write_new_files};
+use crate::io::encode_text;
 use crate::scene::SceneFile;
-use crate::shaders::list_embedded_names;
+use crate::scene_copy::{AssetCopy, BuiltInSelection, collect_shader_files, get_project_path, write_new_files};
 use anstream::eprintln;
 use anyhow::Result;
 use std::path::PathBuf;
@@ -18,7 +18,7 @@ pub(crate) struct InitCommand {
     /// The scene to start from. `blank` and `blank-curve` have the smallest geometry shaders that work
     #[arg(long, value_name = "SCENE", default_value = "meadow")]
     from: PathBuf,
-    /// Write every built-in shader and include, and not only the stages that the scene uses
+    /// Write every built-in shader and include, and not only the stages of the scene's grass, curves and plain objects
     #[arg(long)]
     all: bool,
 }
@@ -28,10 +28,13 @@ impl InitCommand {
         let file = SceneFile::open(&self.from)?;
         let world = open_world(&file, &[])?;
         let sources = if file.assets.path.is_some() { select_shader_sources(None, &file)? } else { Default::default() };
-        let extra_names = if self.all { list_embedded_names() } else { Vec::new() };
-        let shaders = collect_shader_files(&world, sources, &extra_names)?;
-        let mut files = collect_scene_files(&file.text, &world)?;
-        files.extend(shaders.into_iter().map(|(name, bytes)| (get_project_path(&name), bytes)));
+        let selection = if self.all { BuiltInSelection::AllFiles } else { BuiltInSelection::SubjectStages };
+        let asset_copy = AssetCopy::new(&world.assets, |_| true);
+        let mut files = asset_copy.read_files(&world.assets)?;
+        files.insert("scene.toml".into(), encode_text(&asset_copy.rename_assets(&file)?, &[]));
+        for shader in collect_shader_files(&world, sources, selection)? {
+            files.insert(get_project_path(shader.name.as_ref()), encode_text(&shader.text, &[]));
+        }
         write_new_files(&self.output_directory, &files)?;
         for name in files.keys() {
             super::print_result(self.output_directory.join(name).display())?;

@@ -3,14 +3,26 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 /// By the shell's convention, 128 plus SIGINT's number.
-const INTERRUPTED_EXIT_CODE: i32 = 130;
+pub(crate) const INTERRUPTED_EXIT_CODE: u8 = 130;
 
 static IS_DEFERRING: AtomicBool = AtomicBool::new(false);
 static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
+/// Runs no exit handlers, because those of a GL driver crash while another thread is inside it.
+#[cfg(unix)]
+fn exit_immediately() {
+    signal_hook::low_level::exit(INTERRUPTED_EXIT_CODE.into())
+}
+
+/// Windows ends every other thread before it runs exit handlers.
+#[cfg(windows)]
+fn exit_immediately() {
+    std::process::exit(INTERRUPTED_EXIT_CODE.into())
+}
+
 fn handle_signal() {
     if !IS_DEFERRING.swap(false, Ordering::Relaxed) {
-        crate::io::remove_temporary_files_and_exit(INTERRUPTED_EXIT_CODE);
+        crate::io::remove_temporary_files_and_exit(exit_immediately);
     }
     IS_INTERRUPTED.store(true, Ordering::Relaxed);
 }
@@ -32,7 +44,7 @@ pub(crate) fn install_handler() -> Result<(), ctrlc::Error> {
     ctrlc::set_handler(handle_signal)
 }
 
-/// Makes the next signal only set [`is_interrupted`], for a command that can keep a partial result.
+/// Makes the next signal only set [`is_interrupted`], for a command that has work to keep.
 pub(crate) fn defer_next_signal() {
     IS_DEFERRING.store(true, Ordering::Relaxed);
 }

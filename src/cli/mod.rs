@@ -67,7 +67,10 @@ pub fn run_command_line() -> ExitCode {
         eprintln!("warning: Ctrl-C may leave a temporary file: {error}");
     }
     let result = match command {
-        None => open_window(&scene, &view),
+        None => match open_window(&scene, &view) {
+            Ok(()) if interrupt::is_interrupted() => return interrupt::INTERRUPTED_EXIT_CODE.into(),
+            result => result,
+        },
         Some(Command::Render(command)) => command.run_command(),
         Some(Command::Trace(command)) => command.run_command(),
         Some(Command::Export(command)) => command.run_command(),
@@ -86,9 +89,11 @@ pub fn run_command_line() -> ExitCode {
 }
 
 fn open_window(scene: &SceneOptions, view: &ViewOptions) -> Result<()> {
-    let options::LoadedScene { file, world, sources } = scene.load_scene()?;
-    let overrides = scene.list_overrides();
-    app::run_window(app::LaunchOptions { file, overrides, world, sources, size: view.size, seconds: view.time })
+    let world = scene.load_scene()?.world;
+    interrupt::defer_next_signal();
+    let options =
+        app::LaunchOptions { world, shader_option: scene.shaders.clone(), size: view.size, seconds: view.time };
+    app::run_window(options, interrupt::is_interrupted)
 }
 
 /// Writes a line to stdout. A closed pipe, as `head` causes, is not an error.

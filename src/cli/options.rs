@@ -4,7 +4,7 @@ use super::print_warnings;
 use crate::conventions::find_shader_stem;
 use crate::formats::import::list_extensions;
 use crate::scene::{Override, SceneFile};
-use crate::shaders::ShaderSources;
+use crate::shaders::{ShaderSources, choose_shader_directory};
 use crate::world::World;
 use anstream::eprintln;
 use anyhow::{Result, ensure};
@@ -29,7 +29,7 @@ pub(crate) struct SceneOptions {
     tour: bool,
     /// The directory whose files replace the built-in shaders [default: glsl beside the scene file, else ./glsl]
     #[arg(long, value_name = "DIR")]
-    shaders: Option<PathBuf>,
+    pub(crate) shaders: Option<PathBuf>,
 }
 
 pub(crate) struct LoadedScene {
@@ -67,7 +67,8 @@ pub(crate) fn select_shader_sources(requested: Option<&Path>, file: &SceneFile) 
     if let Some(path) = requested {
         ensure!(path.is_dir(), "--shaders {} is not a directory; `sward init DIR` creates DIR/glsl", path.display());
     }
-    let directory = requested.map(Into::into).or(file.find_shader_directory()).unwrap_or("glsl".into());
+    let directory =
+        requested.map_or_else(|| choose_shader_directory(file.assets.path.as_deref(), "".as_ref()), PathBuf::from);
     if file.path.is_none() && find_shader_stem(&file.name).is_some() {
         // A shader that is opened as the scene names itself.
     } else if directory.is_dir() {

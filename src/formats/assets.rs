@@ -21,22 +21,43 @@ const MAX_FILE_BYTES: u64 = 1 << 30;
 type TextureKey = [Option<PathBuf>; 2];
 
 /// A scene's directory. It caches decoded files, so that a change of settings reads nothing again.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct AssetDirectory {
     /// `None` for the files embedded in the binary.
     pub(crate) path: Option<PathBuf>,
     models: RefCell<HashMap<PathBuf, Rc<Model>>>,
-    pub(super) images: RefCell<HashMap<PathBuf, Rc<DecodedImage>>>,
+    images: RefCell<HashMap<PathBuf, Rc<DecodedImage>>>,
     textures: RefCell<HashMap<TextureKey, Arc<ColorTexture>>>,
-    pub(super) unsaved_files: RefCell<super::unsaved::UnsavedFileMap>,
-    requested_names: RefCell<BTreeSet<PathBuf>>,
-    warnings: RefCell<Vec<Diagnostic>>,
+    /// Contents that take precedence over the files on disk, such as painted maps.
+    replaced_files: HashMap<PathBuf, Rc<[u8]>>,
+    /// Clones share these two.
+    requested_names: Rc<RefCell<BTreeSet<PathBuf>>>,
+    warnings: Rc<RefCell<Vec<Diagnostic>>>,
 }
 
 impl AssetDirectory {
     /// Names are resolved relative to `path`.
     pub fn from_path(path: &Path) -> Self {
         Self { path: Some(path.into()), ..Self::default() }
+    }
+
+    /// Returns the same directory, with every file yet to be read.
+    pub(crate) fn without_cache(&self) -> Self {
+        Self { path: self.path.clone(), requested_names: self.requested_names.clone(), ..Self::default() }
+    }
+
+    /// Makes the file `name` hold `bytes`. With `None`, it is read from disk again.
+    pub(crate) fn replace_file(&mut self, name: &Path, bytes: Option<Rc<[u8]>>) {
+        if self.replaced_files.get(name) != bytes.as_ref() {
+            self.images.get_mut().remove(name);
+            self.replaced_files.remove(name);
+            self.replaced_files.extend(bytes.map(|bytes| (name.into(), bytes)));
+        }
+    }
+
+    /// Makes the file `name` decode to `image`.
+    pub(crate) fn replace_image(&mut self, name: &Path, image: DecodedImage) {
+        self.images.get_mut().insert(name.into(), Rc::new(image));
     }
 
     /// Returns the path that messages show for `name`.
@@ -51,6 +72,10 @@ impl AssetDirectory {
             None if BUILT_IN_ASSETS.contains(name) => None,
             None => Some(name.into()),
         }
+    }
+
+    pub(crate) fn has_file(&self, name: &Path) -> bool {
+        self.resolve_path(name).is_none_or(|path| path.is_file())
     }
 
     /// Returns every name that has been requested, whether or not it loaded.
@@ -69,10 +94,9 @@ impl AssetDirectory {
 
     pub(crate) fn read_bytes(&self, name: &Path) -> Result<Cow<'static, [u8]>, Diagnostic> {
         self.requested_names.borrow_mut().insert(name.into());
-        self.get_unsaved_bytes(name).map_or_else(|| self.read_saved_bytes(name), |bytes| Ok(bytes.into()))
-    }
-
-    pub(super) fn read_saved_bytes(&self, name: &Path) -> Result<Cow<'static, [u8]>, Diagnostic> {
+        if let Some(bytes) = self.replaced_files.get(name) {
+            return Ok(bytes.to_vec().into());
+        }
         let Some(path) = self.resolve_path(name) else {
             return Ok(BUILT_IN_ASSETS.get_file(name).map_or_default(|file| file.contents().into()));
         };

@@ -4,7 +4,6 @@ mod assets;
 pub(crate) mod export;
 mod images;
 pub mod import;
-mod unsaved;
 
 pub use assets::AssetDirectory;
 pub(crate) use assets::BUILT_IN_ASSETS;
@@ -12,4 +11,3 @@ pub(crate) use export::encode_png;
 pub(crate) use images::DecodedImage;
 pub(crate) use import::validate_point_count;
 pub use import::{Model, UpAxis};
-pub(crate) use unsaved::UnsavedFiles;

@@ -1,6 +1,6 @@
 //! Expresses the difference between two scenes as changes.
 
-use super::keys::SECTIONS;
+use super::keys::{SECTIONS, SectionDescriptor};
 use super::{Override, Scene};
 use std::collections::BTreeSet;
 
@@ -19,10 +19,12 @@ impl Scene {
     /// Returns the changes that give this scene's section at `path` the values of that at `source_path` in `source`.
     /// They create the section if it is absent.
     pub(crate) fn list_changes_to_copy(&self, path: &str, source: &Self, source_path: &str) -> Vec<Override> {
-        let mut scene = self.clone();
-        let (Ok(current), Some(section)) = (scene.get_or_insert_section(path), source.get_section(source_path)) else {
-            return Vec::new();
+        let mut extended = self.get_section(path).is_none().then(|| self.clone());
+        let current = match &mut extended {
+            Some(scene) => scene.get_or_insert_section(path).ok().map(|section| &*section),
+            None => self.get_section(path),
         };
+        let (Some(current), Some(section)) = (current, source.get_section(source_path)) else { return Vec::new() };
         let names = BTreeSet::from_iter([self.list_keys(path), source.list_keys(source_path)].concat());
         let create_change = |name: &String| Override { key: format!("{path}.{name}"), value: section.get_value(name) };
         let is_changed = |name: &&String| {
@@ -42,17 +44,46 @@ impl Scene {
         changes
     }
 
+    /// Returns the values of each item of the list `name`, in a form that can be compared.
+    fn format_list_items(&self, name: &str) -> Vec<Vec<Option<String>>> {
+        let format_item = |index: usize| {
+            let section = self.get_section(&format!("{name}.{index}")).expect("the index is within the list");
+            let values = section.list_settings().into_iter().map(|setting| section.get_value(setting.name));
+            values.map(|value| value.map(|value| value.to_string())).collect()
+        };
+        (0..self.count_list_items(name)).map(format_item).collect()
+    }
+
+    /// Returns the indices of the items that `target` has removed from the list `name`, in increasing order.
+    fn list_removed_indices(&self, name: &str, target: &Self) -> Vec<usize> {
+        let items = self.format_list_items(name);
+        let target_items = target.format_list_items(name);
+        let mut removed_indices = Vec::new();
+        for (index, item) in items.iter().enumerate() {
+            let target_item = target_items.get(index - removed_indices.len());
+            if target_item.is_none_or(|other| other != item && items.get(index + 1) == Some(other)) {
+                removed_indices.push(index);
+            }
+        }
+        removed_indices
+    }
+
     /// Returns the changes that turn this scene into `target`.
     pub(crate) fn list_changes_to(&self, target: &Self) -> Vec<Override> {
-        let mut scene = self.clone();
         let mut changes = Vec::new();
         // A list can be within a section, and comes after it.
-        let surplus = self
-            .list_section_paths()
-            .into_iter()
-            .rev()
-            .filter(|section| section.is_present && target.get_section(&section.path).is_none());
-        changes.extend(surplus.map(|section| Override::from_reset(section.path)));
+        for SectionDescriptor { name, is_list, .. } in SECTIONS.iter().rev() {
+            if *is_list {
+                let indices = self.list_removed_indices(name, target).into_iter().rev();
+                changes.extend(indices.map(|index| Override::from_reset(format!("{name}.{index}"))));
+            } else if self.get_section(name).is_some() && target.get_section(name).is_none() {
+                changes.push(Override::from_reset(*name));
+            }
+        }
+        let mut scene = self.clone();
+        for removal in &changes {
+            scene.apply_override(removal).expect("the scene has that section");
+        }
         for section in SECTIONS {
             for index in 0..target.count_list_items(section.name) {
                 let path = if section.is_list { format!("{}.{index}", section.name) } else { section.name.into() };

@@ -25,6 +25,11 @@ impl Override {
         Self { key: key.into(), value: None }
     }
 
+    /// Returns the first part of the key, such as `curves`.
+    pub(crate) fn get_section_name(&self) -> &str {
+        self.key.split('.').next().unwrap_or_default()
+    }
+
     /// Returns the name of the list whose item this changes.
     pub(crate) fn get_list_name(&self) -> Option<&'static str> {
         split_list_key(&self.key).map(|(list, _)| list.name)

@@ -81,9 +81,8 @@ impl SceneFile {
         }
     }
 
-    /// Returns the `glsl` directory beside the scene, if it exists.
-    pub(crate) fn find_shader_directory(&self) -> Option<PathBuf> {
-        Some(self.assets.path.as_ref()?.join("glsl")).filter(|directory| directory.is_dir())
+    pub(crate) fn with_text(&self, text: String) -> Self {
+        Self { name: self.name.clone(), assets: self.assets.clone(), path: self.path.clone(), text }
     }
 
     /// Parses the text, applies `overrides` and validates the result.

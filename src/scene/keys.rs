@@ -233,6 +233,16 @@ impl Scene {
         Some(self.clone().get_or_insert_section(path).ok()?.get_value(name)?.to_string())
     }
 
+    /// Returns the scene with `overrides` applied, if that is valid.
+    pub(crate) fn with_overrides(&self, overrides: &[Override]) -> Result<Self, Diagnostic> {
+        let mut scene = self.clone();
+        for change in overrides {
+            scene.apply_override(change)?;
+        }
+        scene.validate_settings()?;
+        Ok(scene)
+    }
+
     /// Applies one change. Call [`Scene::validate_settings`] after the last.
     pub(crate) fn apply_override(&mut self, Override { key, value }: &Override) -> Result<(), Diagnostic> {
         if self.sun.hour.is_some() && value.is_some() && matches!(key.as_str(), "sun.direction" | "sun.elevation") {

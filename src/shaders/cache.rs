@@ -97,15 +97,29 @@ impl ProgramCache {
         self.check_raster_set()
     }
 
-    /// Switches to another shader directory, or between it and the built-in shaders.
+    /// Switches to the files of another project. No program of the previous one runs again.
     pub(crate) fn replace_sources(&mut self, sources: ShaderSources) {
-        if (&sources.directory, &sources.scene_directory)
-            != (&self.latest_sources.directory, &self.latest_sources.scene_directory)
-        {
-            self.last_valid_sources = None;
-        }
-        self.previous_valid_sources.clone_from(&self.last_valid_sources);
         self.latest_sources = sources;
+        self.last_valid_sources = None;
+        self.previous_valid_sources = None;
+        self.raster_descriptors.clear();
+        self.relink_raster_set();
+    }
+
+    /// Gives the files the directories of `moved`, and keeps their contents.
+    pub(crate) fn move_sources(&mut self, moved: &ShaderSources) {
+        let older_sources = self.last_valid_sources.iter_mut().chain(&mut self.previous_valid_sources);
+        for sources in older_sources.chain([&mut self.latest_sources]) {
+            sources.directory.clone_from(&moved.directory);
+            sources.scene_directory.clone_from(&moved.scene_directory);
+        }
+        self.relink_raster_set();
+    }
+
+    /// Switches between the user's files and the built-in shaders that they override.
+    pub(crate) fn set_prefers_embedded(&mut self, prefers_embedded: bool) {
+        self.previous_valid_sources.clone_from(&self.last_valid_sources);
+        self.latest_sources.prefers_embedded = prefers_embedded;
         self.relink_raster_set();
     }
 

@@ -21,11 +21,10 @@ mod tunables;
 mod validation;
 mod value_format;
 mod value_log;
-mod watcher;
 
 pub(crate) use cache::ProgramCache;
-pub(crate) use descriptor::PassKind;
 pub use descriptor::ProgramDescriptor;
+pub(crate) use descriptor::{PassKind, StageSource};
 pub(crate) use feedback::{
     FIRST_INSTANCE, FIRST_PRIMITIVE, FeedbackLayout, IS_SOURCE_PASS, RecordedOutput, SOURCE_RADIX,
 };
@@ -38,9 +37,10 @@ pub(crate) use loops::{MAX_LOOP_ITERATIONS, PROBE_DEPTH_SCALE};
 pub(crate) use plain::PlainFiles;
 pub(crate) use preprocessor::strip_comments;
 pub(crate) use request::{LinkRequest, ProgramText};
-pub(crate) use sources::{FileSnapshot, SCENE_PREFIX, SourceFile, list_embedded_names};
+pub(crate) use sources::{
+    FileSnapshot, MAX_SHADER_BYTES, SCENE_PREFIX, SourceFile, choose_shader_directory, list_embedded_names,
+};
 pub use sources::{FileState, ShaderSources, get_embedded_source};
 pub(crate) use tunables::TunableUniform;
 pub(crate) use value_log::{LogEntry, SELECTED_ENTRY};
 pub use value_log::{LoggedValue, RecordKind};
-pub(crate) use watcher::FileWatcher;

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 static EMBEDDED_SHADERS: Dir = include_dir!("$CARGO_MANIFEST_DIR/glsl");
 /// Begins the name of a file that is beside the scene, and not in the shader directory.
 pub(crate) const SCENE_PREFIX: &str = "./";
-const MAX_FILE_BYTES: u64 = 1 << 20;
+pub(crate) const MAX_SHADER_BYTES: u64 = 1 << 20;
 
 pub(crate) fn list_embedded_names() -> Vec<&'static str> {
     let mut names = Vec::new();
@@ -33,6 +33,15 @@ fn is_superseded(name: &str, text: &str) -> bool {
     is_released_copy(name, text) && get_embedded_source(name).is_none_or(|embedded| !embedded.lines().eq(text.lines()))
 }
 
+/// Returns `glsl` in `scene_directory`, unless only `glsl` in `working_directory` exists. A built-in scene has no directory.
+pub(crate) fn choose_shader_directory(scene_directory: Option<&Path>, working_directory: &Path) -> PathBuf {
+    let shared = working_directory.join("glsl");
+    match scene_directory.map(|directory| directory.join("glsl")) {
+        Some(own) if own.is_dir() || !shared.is_dir() => own,
+        _ => shared,
+    }
+}
+
 /// The result of reading a file in the shader directory.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum FileState {
@@ -46,7 +55,7 @@ pub enum FileState {
 
 impl FileState {
     pub(crate) fn from_path(path: &Path) -> Self {
-        match read_file(path, MAX_FILE_BYTES) {
+        match read_file(path, MAX_SHADER_BYTES) {
             Ok(bytes) => Self::Text(decode_text(&bytes).into()),
             Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Self::Missing,
             Err(error) => Self::Unreadable(error.to_string()),

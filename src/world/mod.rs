@@ -88,7 +88,7 @@ type SolidsKey = (TerrainKey, Vec<MeshSettings>, Vec<SphereSettings>, Vec<RockSe
 /// Each expensive part of a world, keyed by all the settings that it depends on.
 #[derive(Default)]
 struct WorldCache {
-    height_field: Cached<HeightFieldKey, HeightField>,
+    height_field: Cached<HeightFieldKey, Rc<HeightField>>,
     sky: Cached<(SunSettings, SkySettings, Option<CloudSettings>, Option<MountainSettings>), Sky>,
     /// By file name.
     environment: Cached<String, Arc<EnvironmentMap>>,
@@ -112,12 +112,26 @@ struct WorldCache {
 impl World {
     /// Parses `file` with `overrides`, and loads the files that it references.
     pub fn open(file: &SceneFile, overrides: &[Override]) -> Result<Self, Diagnostic> {
-        let world = rebuild_world(
-            file.parse_scene(overrides)?,
-            (file.clone(), overrides.into()).into(),
-            &WorldCache::default(),
-        )
-        .map_err(|error| if error.path.is_empty() { file.locate_key(error, overrides) } else { error })?;
+        Self::open_with_cache(file, overrides, &WorldCache::default())
+    }
+
+    /// Like [`World::open`]. Unless `has_changed_assets`, it shares the unchanged parts of this world.
+    pub(crate) fn reopen(
+        &self,
+        file: &SceneFile,
+        overrides: &[Override],
+        has_changed_assets: bool,
+    ) -> Result<Self, Diagnostic> {
+        if has_changed_assets {
+            Self::open(file, overrides)
+        } else {
+            Self::open_with_cache(file, overrides, &self.cache)
+        }
+    }
+
+    fn open_with_cache(file: &SceneFile, overrides: &[Override], cache: &WorldCache) -> Result<Self, Diagnostic> {
+        let world = rebuild_world(file.parse_scene(overrides)?, (file.clone(), overrides.into()).into(), cache)
+            .map_err(|error| if error.path.is_empty() { file.locate_key(error, overrides) } else { error })?;
         for warning in world.scene.list_ineffective_settings(|index| world.curves[index].style) {
             file.assets.add_warning(file.locate_key(warning, overrides));
         }
@@ -134,24 +148,28 @@ impl World {
         if diagnostic.path.is_empty() { self.origin.0.locate_key(diagnostic, &self.origin.1) } else { diagnostic }
     }
 
-    /// Changes settings, and rebuilds only what depends on them. On an error the world is unchanged.
-    pub(crate) fn apply_overrides(&mut self, overrides: &[Override]) -> Result<(), Diagnostic> {
-        *self = self.with_overrides(overrides)?;
-        Ok(())
+    pub(crate) fn get_file(&self) -> &SceneFile {
+        &self.origin.0
+    }
+
+    /// Returns the command line's overrides.
+    pub(crate) fn get_overrides(&self) -> &[Override] {
+        &self.origin.1
     }
 
     /// Returns a world with changed settings, which shares the unchanged parts of this one.
     pub(crate) fn with_overrides(&self, overrides: &[Override]) -> Result<Self, Diagnostic> {
-        let mut scene = self.scene.clone();
-        for change in overrides {
-            scene.apply_override(change)?;
-        }
-        self.with_scene(scene)
+        rebuild_world(self.scene.with_overrides(overrides)?, self.origin.clone(), &self.cache)
     }
 
-    pub(crate) fn with_scene(&self, scene: Scene) -> Result<Self, Diagnostic> {
-        scene.validate_settings()?;
-        rebuild_world(scene, self.origin.clone(), &self.cache)
+    /// Like [`World::with_overrides`], for the `scene` that `file` and `overrides` parse to.
+    pub(crate) fn with_source(
+        &self,
+        file: SceneFile,
+        overrides: &[Override],
+        scene: Scene,
+    ) -> Result<Self, Diagnostic> {
+        rebuild_world(scene, (file, overrides.into()).into(), &self.cache)
     }
 
     /// Returns the bounds of the solids, the plain objects and the unscattered curves, without wind.
@@ -243,7 +261,7 @@ fn rebuild_world(
     let height_field = cache
         .height_field
         .get_or_build(&previous.height_field, terrain_key.0.clone(), |key| key.build_height_field(&assets))?;
-    let terrain = Terrain { height_field, relief };
+    let terrain = Terrain { height_field: Rc::clone(&height_field), relief };
 
     let sky = rebuild_sky(&scene, &assets, &mut cache, previous)?;
     let mut hill_shadows = None;

@@ -67,3 +67,66 @@ fn modules_import_only_what_the_table_allows() {
         }
     }
 }
+
+/// Returns the code of each file of `app` that is not a test, by its module path.
+fn read_app_files() -> BTreeMap<Vec<String>, String> {
+    let source_directory = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+    let mut files = BTreeMap::new();
+    for path in list_files(&source_directory.join("app")) {
+        let relative_path = path.strip_prefix(&source_directory).unwrap().with_extension("");
+        let mut module = Vec::from_iter(relative_path.iter().map(|name| name.to_str().unwrap().to_owned()));
+        module.pop_if(|name| name == "mod");
+        let text = std::fs::read_to_string(&path).unwrap();
+        let lines = text.split("#[cfg(test)]\nmod tests {").next().unwrap().split_inclusive('\n');
+        if !module.contains(&"tests".into()) {
+            files.insert(module, lines.filter(|line| !line.trim().starts_with("//")).collect());
+        }
+    }
+    files
+}
+
+/// Returns the paths at the start of `text`: one, or each of a list in braces.
+fn parse_paths(text: &str) -> Vec<Vec<String>> {
+    let length = text.find(|c: char| !c.is_alphanumeric() && c != '_' && c != ':').unwrap_or(text.len());
+    let (path, rest) = text.split_at(length);
+    let items = rest.strip_prefix('{').filter(|_| path.is_empty() || path.ends_with("::"));
+    let items = items.map_or("", |items| items.split('}').next().unwrap()).split(',');
+    items.map(|item| format!("{path}{}", item.trim()).split("::").map(String::from).collect()).collect()
+}
+
+#[test]
+fn no_file_of_app_imports_itself_through_others() {
+    let files = read_app_files();
+    let mut imports = BTreeMap::<_, BTreeSet<_>>::new();
+    for (module, code) in &files {
+        let parent = &module[..module.len() - 1];
+        for (prefix, base) in [("crate::", &[][..]), ("super::", parent), ("use ", module)] {
+            for path in code.split(prefix).skip(1).flat_map(parse_paths) {
+                let path = [base, &path].concat();
+                let target = files.keys().filter(|other| path.starts_with(other)).max_by_key(|other| other.len());
+                imports.entry(module).or_default().extend(target.filter(|target| *target != module));
+            }
+        }
+    }
+    assert!(imports.values().flatten().count() > 200);
+    // Files that import nothing are removed until only cycles remain.
+    while let Some(&leaf) = imports
+        .iter()
+        .find(|(_, targets)| targets.iter().all(|target| !imports.contains_key(target)))
+        .map(|(module, _)| module)
+    {
+        imports.remove(leaf);
+    }
+    assert!(imports.is_empty(), "these files are in a cycle, or import one: {:?}", imports.keys());
+}
+
+#[test]
+fn project_state_needs_neither_gl_nor_egui() {
+    for (module, code) in
+        read_app_files().iter().filter(|(module, _)| module.get(1).is_some_and(|name| name == "project"))
+    {
+        for forbidden in ["crate::gl", "crate::render", "crate::capture", "crate::app", "egui", "winit"] {
+            assert!(!code.contains(forbidden), "{module:?} uses {forbidden}");
+        }
+    }
+}

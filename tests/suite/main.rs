@@ -30,6 +30,8 @@ mod plain;
 mod ply;
 mod portability;
 #[cfg(target_os = "linux")]
+mod projects;
+#[cfg(target_os = "linux")]
 mod recovery;
 mod released;
 mod reloading;

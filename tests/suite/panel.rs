@@ -127,7 +127,10 @@ fn shaders_are_copied_and_toggled_with_their_originals() {
     desktop.press_keys("F4 b");
     desktop.wait_for_stderr("copied");
     let name = "lessons/grass/default.frag";
-    write_file(workspace.get_path("glsl").join(name), edit_shader(name, "max(v_albedo, 0.0)", "vec3(1, 0, 1)"));
+    write_file(
+        workspace.get_path("sward-scene-1/glsl").join(name),
+        edit_shader(name, "max(v_albedo, 0.0)", "vec3(1, 0, 1)"),
+    );
     desktop.wait_for_frame("the edit", |screen| count_pixels(screen, [255, 0, 255]) > 1000);
     desktop.press_keys("o");
     desktop.wait_for_frame("the original", |screen| count_pixels(screen, [255, 0, 255]) == 0);

@@ -80,13 +80,13 @@ fn saving_keeps_comments_and_legacy_bytes() {
 }
 
 #[test]
-fn shader_keeps_reloading_after_a_save_and_the_copy_has_the_edit() {
+fn copied_shaders_belong_to_a_new_project_and_keep_reloading_after_a_save() {
     let workspace = Workspace::new();
     let desktop = Desktop::open(&workspace, "lesson-1");
     desktop.press_keys("F4");
     desktop.wait_for_stderr("copied");
     for color in ["vec3(1, 0, 1)", "vec3(0, 1, 1)"] {
-        write_file(workspace.get_path("glsl").join(DEFAULT_FRAG), create_solid_shader(color));
+        write_file(workspace.get_path("sward-scene-1/glsl").join(DEFAULT_FRAG), create_solid_shader(color));
         desktop.wait_for_stderr("reloaded lessons");
         desktop.press_keys("o ctrl+s o");
         desktop.wait_for_stderr("saved");

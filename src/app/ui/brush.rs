@@ -1,7 +1,9 @@
 //! The brush's controls, and its cursor in the view.
 
-use super::{Action, Session, UiOutput, WEAK_COLOR};
-use crate::app::brush::BrushAction;
+use super::output::UiOutput;
+use super::theme::WEAK_COLOR;
+use crate::app::action::{Action, BrushAction};
+use crate::app::session::Session;
 use crate::world::grass::MapKind;
 use egui::{Color32, PointerButton, RichText, Slider, Ui};
 use glam::DVec2;
@@ -10,10 +12,10 @@ use strum::VariantArray;
 const KIND_LABELS: [&str; 4] = ["Density", "Length", "Colour", "Comb"];
 
 pub(super) fn show_controls(ui: &mut Ui, session: &Session, output: &mut UiOutput) {
-    let mut brush = session.painter.brush;
+    let mut brush = session.brush;
     ui.label(format!(
         "Painting: {}",
-        super::outline::format_section_label(session.world.get_scene(), session.get_painted_path())
+        super::outline::format_section_label(session.get_scene(), session.open.selection.get_painted_path())
     ));
     ui.horizontal_wrapped(|ui| {
         for (&kind, label) in MapKind::VARIANTS.iter().zip(KIND_LABELS) {
@@ -33,17 +35,17 @@ pub(super) fn show_controls(ui: &mut Ui, session: &Session, output: &mut UiOutpu
         output.show_button(ui, "Finish (Esc)", Action::Brush(BrushAction::Toggle));
     });
     ui.label(RichText::new("Drag to paint, and right-drag to look.").color(WEAK_COLOR));
-    if brush != session.painter.brush {
+    if brush != session.brush {
         output.actions.push(Action::Brush(BrushAction::Change(brush)));
     }
 }
 
 pub(super) fn track_pointer(ui: &Ui, session: &Session, output: &mut UiOutput) {
-    let (view, painter) = (output.view_rect, &session.painter);
+    let view = output.view_rect;
     let mut is_held = false;
-    if painter.is_open {
+    if session.open.tool.is_paint() {
         let response = ui.interact(
-            view.shrink(super::RESIZE_GRAB_RADIUS),
+            view.shrink(super::theme::RESIZE_GRAB_RADIUS),
             egui::Id::unique("canvas"),
             egui::Sense::click_and_drag(),
         );
@@ -56,9 +58,11 @@ pub(super) fn track_pointer(ui: &Ui, session: &Session, output: &mut UiOutput) {
         }
         if let Some(position) = response.hover_pos() {
             for stroke in [(3.0, Color32::from_black_alpha(120)), (1.2, Color32::WHITE)] {
-                ui.painter().circle_stroke(position, painter.brush.radius as f32 * view.height(), stroke);
+                ui.painter().circle_stroke(position, session.brush.radius as f32 * view.height(), stroke);
             }
         }
     }
-    output.actions.extend((painter.has_stroke() && !is_held).then_some(Action::Brush(BrushAction::EndStroke)));
+    output
+        .actions
+        .extend((session.open.tool.has_stroke() && !is_held).then_some(Action::Brush(BrushAction::EndStroke)));
 }

@@ -1,6 +1,11 @@
 //! The text over the view: one guide at its top, and a stack of messages at its bottom. Each has its own share of the height.
 
-use super::{ACCENT_COLOR, Action, Session, UiOutput, help};
+use super::help;
+use super::output::UiOutput;
+use super::theme::ACCENT_COLOR;
+use crate::app::action::Action;
+use crate::app::session::Session;
+use crate::app::tools::Tool;
 use crate::render::validate_scene_uniforms;
 use egui::{Align2, Color32, Rect, RichText, Ui};
 
@@ -36,7 +41,7 @@ fn show_area(
 }
 
 pub(super) fn show_guide(ui: &Ui, session: &Session, view: Rect, frame_seconds: f64, output: &mut UiOutput) {
-    let scene = session.world.get_scene();
+    let scene = session.get_scene();
     let has_messages = ui.memory(|memory| {
         memory
             .areas()
@@ -49,9 +54,9 @@ pub(super) fn show_guide(ui: &Ui, session: &Session, view: Rect, frame_seconds: 
     };
     if session.is_help_open() {
         show_in_corner(true, &mut |ui| help::show_help(ui, session, frame_seconds));
-    } else if session.painter.is_open {
+    } else if session.open.tool.is_paint() {
         show_in_corner(true, &mut |ui| super::brush::show_controls(ui, session, output));
-    } else if session.curve_drawing.is_some() {
+    } else if matches!(session.open.tool, Tool::DrawCurve(_)) {
         show_in_corner(true, &mut |ui| {
             ui.label("Click in the view to add each point of the curve.");
             output.show_button(ui, "Finish (Esc)", Action::ToggleCurveDrawing);
@@ -75,20 +80,20 @@ pub(super) fn show_messages(ui: &Ui, session: &Session, view: Rect) {
     let format_report =
         |text: &str| RichText::new(Vec::from_iter(text.lines().take(MAX_MESSAGE_LINES)).join("\n")).monospace();
     // The editor shows the shaders' diagnostics itself.
-    let reloader = (!session.preferences.layout.is_editor_open).then_some(&session.shader_reloader);
+    let reloader = (!session.preferences.layout.is_editor_open).then_some(&session.open.reloader);
     let error = session
-        .scene_error
-        .as_ref()
+        .open
+        .project
+        .get_load_error()
         .or(reloader.and_then(|reloader| reloader.error.as_ref()))
-        .or(session.render_error.as_ref());
+        .or(session.statistics.error.as_ref());
     let check_uniforms = || {
-        let result =
-            validate_scene_uniforms(session.world.get_scene(), &session.renderer.programs.list_raster_programs());
+        let result = validate_scene_uniforms(session.get_scene(), &session.renderer.programs.list_raster_programs());
         result.map_or_else(Some, |mut warnings| warnings.pop()).map(|problem| problem.to_string())
     };
-    let mut cards = Vec::from_iter(
-        session.notification.iter().map(|notification| (DEFAULT_FILL, RichText::new(&notification.text))),
-    );
+    let mut cards = Vec::from_iter(session.notifications.iter_texts().map(|text| (DEFAULT_FILL, RichText::new(text))));
+    let write_errors = session.open.save_error.iter().chain(&session.open.journal_error);
+    cards.splice(..0, write_errors.map(|text| (ERROR_FILL, RichText::new(text))));
     if let Some(text) = error {
         cards.push((ERROR_FILL, format_report(text)));
     } else if let Some(text) = reloader.and_then(|reloader| reloader.warning.clone()).or_else(check_uniforms) {
@@ -113,7 +118,7 @@ pub(super) fn show_messages(ui: &Ui, session: &Session, view: Rect) {
 
 /// Returns the progress of a trace, or else, beside a guide, any reduction of quality.
 fn format_status(session: &Session) -> Option<String> {
-    if let Some(job) = &session.trace_job {
+    if let Some(job) = &session.open.trace_job {
         return Some(job.result.as_ref().map_or("Preparing to trace".into(), |traced| {
             format!("Traced on the right: {} samples per pixel. Drag the line, or Z X", traced.sample_count)
         }));
@@ -123,6 +128,8 @@ fn format_status(session: &Session) -> Option<String> {
             && !session.overlays.is_picker_open
             && !session.preferences.layout.is_editor_open;
     session
+        .open
+        .view
         .quality_controller
         .describe_reductions()
         .filter(|_| has_guide)

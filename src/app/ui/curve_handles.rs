@@ -1,8 +1,11 @@
 //! The handles that move, add and remove the points of the selected curve.
 
+use super::output::UiOutput;
 use super::projection::ScreenProjection;
-use super::{ACCENT_COLOR, Action, Session, UiOutput};
-use crate::app::curve_drawing::EditablePoints;
+use super::theme::ACCENT_COLOR;
+use crate::app::action::Action;
+use crate::app::session::Session;
+use crate::app::tools::curve::EditablePoints;
 use egui::{Color32, Rect, Response, Ui};
 use glam::DVec3;
 
@@ -17,9 +20,8 @@ pub(super) fn show_curve_handles(
     projection: ScreenProjection,
     output: &mut UiOutput,
 ) {
-    let curve = path
-        .strip_prefix("curves.")
-        .and_then(|index| session.world.get_scene().curves.get(index.parse::<usize>().ok()?));
+    let curve =
+        path.strip_prefix("curves.").and_then(|index| session.get_scene().curves.get(index.parse::<usize>().ok()?));
     let Some((curve, mut editable)) =
         curve.filter(|curve| curve.scatter.is_none()).and_then(|curve| Some((curve, EditablePoints::new(curve)?)))
     else {

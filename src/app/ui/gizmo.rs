@@ -1,8 +1,9 @@
 //! The handles that move the selected object: along each axis, or across the view.
 
+use super::output::UiOutput;
 use super::projection::ScreenProjection;
-use super::{Session, UiOutput};
-use crate::app::object_actions::{create_translation, find_object_center};
+use crate::app::session::Session;
+use crate::app::tools::placement::{create_translation, find_object_center};
 use crate::scene::Scene;
 use egui::{Color32, Pos2, Rect, Ui};
 use glam::DVec3;
@@ -32,7 +33,10 @@ impl Gizmo {
         projection: ScreenProjection,
         output: &mut UiOutput,
     ) {
-        let Some(center) = find_object_center(&session.world, path, session.simulation.time.seconds) else { return };
+        let Some(center) = find_object_center(session.get_world(), path, session.open.view.playback.time.seconds)
+        else {
+            return;
+        };
         let Some(screen_center) = projection.project_point(center) else { return };
         let project_arm = |center: DVec3, axis: DVec3| {
             let length = ARM_LENGTH_POINTS * projection.measure_point_size(center);
@@ -56,7 +60,7 @@ impl Gizmo {
             if response.drag_started() {
                 self.drag_start = ui
                     .input(|input| input.pointer.press_origin())
-                    .map(|pointer| (session.world.get_scene().clone(), center, pointer));
+                    .map(|pointer| (session.get_scene().clone(), center, pointer));
             }
             let (Some((scene, center, start)), Some(pointer)) = (&self.drag_start, response.interact_pointer_pos())
             else {

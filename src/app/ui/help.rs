@@ -1,6 +1,9 @@
 //! The guides: the first run's hint, the keys by task, and a lesson's text.
 
-use super::{ACCENT_COLOR, Action, SUCCESS_COLOR, Session, UiOutput, WEAK_COLOR};
+use super::output::UiOutput;
+use super::theme::{ACCENT_COLOR, SUCCESS_COLOR, WEAK_COLOR};
+use crate::app::action::Action;
+use crate::app::session::Session;
 use crate::scene::Lesson;
 use egui::{RichText, Ui};
 
@@ -65,12 +68,12 @@ pub(super) fn show_help(ui: &mut Ui, session: &Session, frame_seconds: f64) {
         }
         ui.add_space(4.0);
     }
-    let pause_suffix = if session.is_paused { ", paused" } else { "" };
+    let pause_suffix = if session.open.view.playback.is_paused { ", paused" } else { "" };
     ui.label(
         RichText::new(format!(
             "H closes this. {:.0} ms, {} blades{pause_suffix}",
             1e3 * frame_seconds,
-            session.root_count
+            session.statistics.root_count
         ))
         .color(WEAK_COLOR),
     );
@@ -100,9 +103,9 @@ pub(super) fn show_lesson(ui: &mut Ui, lesson: &Lesson, session: &Session, outpu
 }
 
 pub(super) fn show_exercise(ui: &mut Ui, session: &Session) {
-    let Some(exercise) = &session.world.get_scene().exercise else { return };
+    let Some(exercise) = &session.get_scene().exercise else { return };
     ui.label(RichText::new(format!("Exercise: {}", exercise.text)).size(14.0).color(ACCENT_COLOR));
-    match &session.exercise.result {
+    match &session.open.exercise.result {
         Some(Ok(())) => ui.label(RichText::new("✔ Solved").size(16.0).color(SUCCESS_COLOR)),
         Some(Err(reason)) => ui
             .label(RichText::new(format!("Not solved yet: {reason}. The pale outline is the goal.")).color(WEAK_COLOR)),

@@ -1,10 +1,13 @@
 //! The inspector's dock: one invocation's vertices and inputs, and the watches.
 
 use super::invocation::{CONTROL_POINT_COLOR, get_watch_color};
+use super::output::UiOutput;
+use super::plots;
+use super::theme::{ACCENT_COLOR, ERROR_COLOR, TEXT_COLOR, WEAK_COLOR};
 use super::widgets::{show_text_editor, show_value_editor};
-use super::{ACCENT_COLOR, Action, ERROR_COLOR, Session, TEXT_COLOR, UiOutput, WEAK_COLOR, plots};
-use crate::app::inspection::{Inspection, WatchResult};
-use crate::app::key_bindings::WindowAction;
+use crate::app::action::{Action, WindowAction};
+use crate::app::jobs::inspection::{Inspection, WatchResult};
+use crate::app::session::Session;
 use crate::capture::InvocationReport;
 use crate::scene::{Override, Setting, WatchDisplay};
 use crate::shaders::LoggedValue;
@@ -16,11 +19,11 @@ const WATCHES_FRACTION: f32 = 0.4;
 
 pub(super) fn show_inspector(ui: &mut Ui, session: &Session, output: &mut UiOutput) {
     ui.take_available_space();
-    let Some(inspection @ Inspection { id, report, .. }) = &session.inspection else { return };
+    let Some(inspection @ Inspection { id, report, .. }) = &session.open.inspection else { return };
     ui.horizontal(|ui| {
         output.show_button(ui, "Close", Action::Window(WindowAction::CloseOrQuit));
         let path = crate::scene::get_object_path(&id.object_name);
-        let label = super::outline::format_section_label(session.world.get_scene(), path);
+        let label = super::outline::format_section_label(session.get_scene(), path);
         ui.label(RichText::new(id.to_string().replacen(path, &label, 1)).color(ACCENT_COLOR));
         let Some(report) = report else {
             ui.label("It is no longer drawn. Pick again.");
@@ -170,6 +173,6 @@ fn show_watches(ui: &mut Ui, session: &Session, inspection: &Inspection, output:
         });
     }
     if let Some(text) = show_text_editor(ui, "", "Watch FILE:LINE:EXPRESSION", output) {
-        output.change_setting(Override::new(format!("watches.{}.at", session.world.get_scene().watches.len()), text));
+        output.change_setting(Override::new(format!("watches.{}.at", session.get_scene().watches.len()), text));
     }
 }

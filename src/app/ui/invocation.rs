@@ -1,8 +1,8 @@
 //! Draws the selected invocation and its watches over the image.
 
-use super::ACCENT_COLOR;
 use super::projection::ScreenProjection;
-use crate::app::inspection::{Inspection, WatchResult};
+use super::theme::ACCENT_COLOR;
+use crate::app::jobs::inspection::{Inspection, WatchResult};
 use crate::capture::{CapturedVertex, InvocationReport};
 use crate::scene::{CoordinateSpace, WatchDisplay};
 use egui::{Color32, Painter};

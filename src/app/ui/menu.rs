@@ -1,7 +1,9 @@
 //! The menu bar, which lists every action with its key.
 
-use super::{DOCK_COLOR, Session, UiOutput, WEAK_COLOR};
+use super::output::UiOutput;
+use super::theme::{DOCK_COLOR, WEAK_COLOR};
 use crate::app::key_bindings::MENUS;
+use crate::app::session::Session;
 use egui::{Button, RichText, Ui};
 
 const BAR_HEIGHT: f32 = 26.0;
@@ -27,8 +29,9 @@ pub(super) fn show_menu_bar(ui: &mut Ui, session: &Session, output: &mut UiOutpu
             });
         }
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
-            let is_modified = session.document.is_modified() || session.editor.has_unsaved_text();
-            let text = format!("{}{}", session.document.file.name, if is_modified { " (unsaved)" } else { "" });
+            let is_modified = !session.open.project.list_unsaved_ids().is_empty();
+            let text =
+                format!("{}{}", session.open.project.get_location().name, if is_modified { " (unsaved)" } else { "" });
             ui.add(egui::Label::new(RichText::new(text).color(WEAK_COLOR)).truncate());
         });
     });
@@ -41,7 +44,7 @@ pub(super) fn show_floating_menu_bar(ui: &Ui, session: &Session, output: &mut Ui
             && !input.pointer.is_decidedly_dragging()
     });
     let has_guide =
-        !session.preferences.has_seen_hint || session.is_help_open() || session.world.get_scene().lesson.is_some();
+        !session.preferences.has_seen_hint || session.is_help_open() || session.get_scene().lesson.is_some();
     if !is_pointer_near && !has_guide && !egui::Popup::is_any_open(ui.ctx()) {
         return 0.0;
     }

@@ -1,7 +1,10 @@
 //! The list of the scene's objects, and of its other sections.
 
-use super::{Action, Session, UiOutput, WEAK_COLOR};
-use crate::app::object_actions::{NewObject, ObjectAction};
+use super::output::UiOutput;
+use super::theme::WEAK_COLOR;
+use crate::app::action::{Action, ObjectAction};
+use crate::app::session::Session;
+use crate::app::tools::additions::NewObject;
 use crate::scene::{Scene, SectionPath};
 use egui::{Button, RichText, Ui};
 
@@ -40,7 +43,7 @@ pub(super) fn format_section_label(scene: &Scene, path: &str) -> String {
 }
 
 pub(super) fn show_additions(ui: &mut Ui, session: &Session, output: &mut UiOutput) {
-    let scene = session.world.get_scene();
+    let scene = session.get_scene();
     let add_object = |object| Action::Object(ObjectAction::Add(object));
     output.show_button(ui, "Curve, by clicking (J)", Action::ToggleCurveDrawing);
     output.show_button(ui, "Sphere", add_object(NewObject::Sphere));
@@ -72,14 +75,14 @@ pub(super) fn show_additions(ui: &mut Ui, session: &Session, output: &mut UiOutp
 }
 
 pub(super) fn show_outline(ui: &mut Ui, session: &Session, output: &mut UiOutput) {
-    let scene = session.world.get_scene();
+    let scene = session.get_scene();
     let paths = scene
         .list_section_paths()
         .into_iter()
         .filter(|section| section.is_present)
         .map(|SectionPath { path, .. }| path);
     let (objects, others): (Vec<_>, Vec<_>) = paths.partition(|path| find_noun(path).is_some());
-    let selection = session.selection.as_deref().unwrap_or_default();
+    let selection = session.open.selection.path.as_deref().unwrap_or_default();
     let show_selector = |ui: &mut Ui, path: &String, output: &mut UiOutput| {
         let text = RichText::new(format_section_label(scene, path));
         let button =

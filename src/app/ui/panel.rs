@@ -1,8 +1,12 @@
 //! The panel's dock: the scene's objects and settings, shader files, time, and readouts.
 
+use super::output::UiOutput;
 use super::plots::{self, SweepForm};
-use super::{Action, Session, UiOutput, WEAK_COLOR, outline, settings};
-use crate::app::session::PanelTab;
+use super::theme::WEAK_COLOR;
+use super::{outline, settings};
+use crate::app::action::Action;
+use crate::app::preferences::PanelTab;
+use crate::app::session::Session;
 use crate::scene::Override;
 use crate::shaders::PassKind;
 use egui::{RichText, Slider, Ui};
@@ -79,24 +83,24 @@ fn show_shaders_tab(ui: &mut Ui, session: &Session, output: &mut UiOutput) {
 
 fn show_time_tab(ui: &mut Ui, session: &Session, output: &mut UiOutput) {
     ui.horizontal(|ui| {
-        if ui.checkbox(&mut session.is_paused.clone(), "Paused").changed() {
+        if ui.checkbox(&mut session.open.view.playback.is_paused.clone(), "Paused").changed() {
             output.actions.push(Action::TogglePause);
         }
         output.show_button(ui, "Back (Z)", Action::StepTime(-1.0));
         output.show_button(ui, "Forward (X)", Action::StepTime(1.0));
     });
-    let tour_seconds = session.world.tour.as_ref().map(|tour| tour.get_duration());
-    let mut seconds = session.simulation.time.seconds;
+    let tour_seconds = session.get_world().tour.as_ref().map(|tour| tour.get_duration());
+    let mut seconds = session.open.view.playback.time.seconds;
     let slider = Slider::new(&mut seconds, 0.0..=tour_seconds.unwrap_or(60.0)).clamping(egui::SliderClamping::Never);
     if ui.add(slider.text("seconds")).changed() {
         output.actions.push(Action::SetTime(seconds.clamp(-1e9, 1e9)));
     }
-    let mut time_scale = session.time_scale;
+    let mut time_scale = session.open.view.playback.time_scale;
     if ui.add(Slider::new(&mut time_scale, 0.01..=4.0).logarithmic(true).text("time scale")).changed() {
         output.actions.push(Action::SetTimeScale(time_scale));
     }
     ui.separator();
-    let waypoint_count = session.world.get_scene().waypoints.len();
+    let waypoint_count = session.get_scene().waypoints.len();
     ui.label(format!("The tour has {waypoint_count} waypoints, and takes {:.1} s.", tour_seconds.unwrap_or(0.0)));
     ui.horizontal(|ui| {
         output.show_button(ui, "Add one (K)", Action::AddWaypoint);
@@ -117,7 +121,7 @@ fn show_readouts(ui: &mut Ui, session: &Session) {
             .into_iter()
             .for_each(|heading| _ = ui.label(RichText::new(heading).color(WEAK_COLOR)));
         ui.end_row();
-        for (index, pass) in session.pass_statistics.back().into_iter().flatten().enumerate() {
+        for (index, pass) in session.statistics.passes.back().into_iter().flatten().enumerate() {
             ui.scope(|ui| {
                 ui.set_max_width(90.0);
                 ui.add(egui::Label::new(RichText::new(&pass.label).color(plots::get_pass_color(index))).truncate());
@@ -129,8 +133,8 @@ fn show_readouts(ui: &mut Ui, session: &Session) {
             ui.end_row();
         }
     });
-    ui.label(format!("The CPU takes {:.2} ms to cull and submit a frame.", session.cpu_milliseconds));
-    if let Some(reductions) = session.quality_controller.describe_reductions() {
+    ui.label(format!("The CPU takes {:.2} ms to cull and submit a frame.", session.statistics.cpu_milliseconds));
+    if let Some(reductions) = session.open.view.quality_controller.describe_reductions() {
         ui.label(format!("Quality is lowered for speed: {reductions}. The Window settings can keep it full."));
     }
     egui::CollapsingHeader::new("Output budgets").show_unindented(ui, |ui| {

@@ -1,7 +1,10 @@
 //! The scene picker: built-in scenes, lessons, recent files, and any other file.
 
+use super::output::UiOutput;
+use super::theme::{ACCENT_COLOR, SUCCESS_COLOR, WEAK_COLOR};
 use super::widgets::show_text_editor;
-use super::{ACCENT_COLOR, Action, SUCCESS_COLOR, Session, UiOutput, WEAK_COLOR};
+use crate::app::action::Action;
+use crate::app::session::Session;
 use crate::conventions::find_shader_stem;
 use crate::formats::import::find_importer;
 use crate::scene::{SceneFile, list_built_in_scenes};
@@ -107,7 +110,7 @@ fn show_entries(ui: &mut Ui, heading: &str, entries: &[PickerEntry], session: &S
                 THUMBNAIL_SIZE.x,
                 egui::TextStyle::Body,
             );
-            ui.painter().galley(image_rect.left_bottom() + egui::vec2(0.0, 2.0), galley, super::TEXT_COLOR);
+            ui.painter().galley(image_rect.left_bottom() + egui::vec2(0.0, 2.0), galley, super::theme::TEXT_COLOR);
             if response.on_hover_text(id).clicked() {
                 output.actions.push(Action::OpenScene(id.into()));
             }

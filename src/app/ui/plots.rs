@@ -1,6 +1,8 @@
 //! Plots: frame time by pass, a sweep of one setting, and the values of a watch.
 
-use super::{Action, Session, UiOutput};
+use super::output::UiOutput;
+use crate::app::action::Action;
+use crate::app::session::Session;
 use crate::scene::{Setting, ValueType};
 use crate::shaders::LoggedValue;
 use crate::sweep_plot::SweepPlot;
@@ -35,8 +37,8 @@ pub(super) fn show_pass_plot(ui: &mut Ui, session: &Session) {
     create_plot("passes").height(PLOT_HEIGHT).include_y(0.0).show_axes([false, true]).y_axis_label("ms").show(
         ui,
         |plot| {
-            for (index, pass) in session.pass_statistics.back().into_iter().flatten().enumerate() {
-                let times = session.pass_statistics.iter().map(|frame| {
+            for (index, pass) in session.statistics.passes.back().into_iter().flatten().enumerate() {
+                let times = session.statistics.passes.iter().map(|frame| {
                     frame.iter().find(|other| other.label == pass.label).map_or(0.0, |pass| pass.gpu_milliseconds)
                 });
                 plot.line(
@@ -62,7 +64,7 @@ pub(super) fn show_watch_plot(ui: &mut Ui, id: &str, values: &[LoggedValue], siz
                     .map(|(index, row)| [index as f64, row[component]])
                     .filter(|point| point[1].is_finite()),
             );
-            let color = if component_count == 1 { super::ACCENT_COLOR } else { COMPONENT_COLORS[component] };
+            let color = if component_count == 1 { super::theme::ACCENT_COLOR } else { COMPONENT_COLORS[component] };
             plot.line(Line::new("", points.clone()).color(color));
             plot.points(Points::new("", points).color(color).radius(2.0));
         }
@@ -78,7 +80,7 @@ pub(super) struct SweepForm {
 
 impl SweepForm {
     pub(super) fn show_sweep(&mut self, ui: &mut Ui, session: &Session, output: &mut UiOutput) {
-        let scene = session.world.get_scene();
+        let scene = session.get_scene();
         let mut settings = Vec::new();
         for path in scene
             .list_section_paths()
@@ -128,7 +130,7 @@ impl SweepForm {
                 ((start + (end - start) * index as f64 / (SWEEP_VALUE_COUNT - 1) as f64) * scale).round() / scale
             });
             values.dedup();
-            match &session.sweep_job {
+            match &session.open.sweep_job {
                 Some(job) if job.is_running() => _ = ui.label("Timing. Esc stops"),
                 job => {
                     output.show_button(ui, "Run", Action::StartSweep(self.key.clone(), values));
@@ -136,15 +138,15 @@ impl SweepForm {
                 }
             }
         });
-        if let Some(job) = &session.sweep_job {
+        if let Some(job) = &session.open.sweep_job {
             create_plot("sweep plot")
                 .height(PLOT_HEIGHT + 20.0)
                 .include_y(0.0)
                 .x_axis_label(&job.plot.x_label)
                 .y_axis_label(SweepPlot::Y_LABEL)
                 .show(ui, |plot| {
-                    plot.line(Line::new("", job.plot.list_points()).color(super::SUCCESS_COLOR));
-                    plot.points(Points::new("", job.plot.list_points()).color(super::SUCCESS_COLOR).radius(3.0));
+                    plot.line(Line::new("", job.plot.list_points()).color(super::theme::SUCCESS_COLOR));
+                    plot.points(Points::new("", job.plot.list_points()).color(super::theme::SUCCESS_COLOR).radius(3.0));
                 });
         }
     }

@@ -1,6 +1,6 @@
 //! Converts between world space and egui's points.
 
-use super::Session;
+use crate::app::session::Session;
 use crate::geometry::Camera;
 use egui::{Pos2, Rect};
 use glam::{DVec2, DVec3, UVec2};
@@ -19,7 +19,7 @@ pub(super) struct ScreenProjection {
 impl ScreenProjection {
     pub(super) fn new(session: &Session, rect: Rect) -> Self {
         Self {
-            camera: session.camera_controller.camera,
+            camera: session.open.view.camera_controller.camera,
             rect,
             size: UVec2::new(rect.width() as u32, rect.height() as u32).max(UVec2::ONE),
         }

@@ -1,8 +1,10 @@
 //! The settings of the selection, or of the whole scene that match a search.
 
 use super::outline::format_section_label;
+use super::output::UiOutput;
+use super::theme::{ACCENT_COLOR, TEXT_COLOR, WEAK_COLOR};
 use super::widgets::show_value_editor;
-use super::{ACCENT_COLOR, Session, TEXT_COLOR, UiOutput, WEAK_COLOR};
+use crate::app::session::Session;
 use crate::render::{UniformControl, list_uniform_controls};
 use crate::scene::{Override, Section, SettingDescriptor, SettingGroup, ValueType};
 use egui::{RichText, Ui};
@@ -64,7 +66,7 @@ fn show_setting(ui: &mut Ui, path: &str, section: &dyn Section, setting: &Settin
 
 /// `query` is in lower case, and empty without a search.
 pub(super) fn show_settings(ui: &mut Ui, session: &Session, query: &str, output: &mut UiOutput) {
-    let scene = session.world.get_scene();
+    let scene = session.get_scene();
     let is_match = |text: String| query.split_whitespace().all(|word| text.to_lowercase().contains(word));
     let mut controls = list_uniform_controls(&session.renderer.programs.list_raster_programs(), scene);
     controls.retain(|control| is_match(format!("{} {}", control.name, control.help)));
@@ -110,8 +112,9 @@ pub(super) fn show_settings(ui: &mut Ui, session: &Session, query: &str, output:
 }
 
 fn show_selection(ui: &mut Ui, session: &Session, output: &mut UiOutput) {
-    let scene = session.world.get_scene();
-    let Some((path, section)) = session.selection.as_ref().and_then(|path| Some((path, scene.get_section(path)?)))
+    let scene = session.get_scene();
+    let Some((path, section)) =
+        session.open.selection.path.as_ref().and_then(|path| Some((path, scene.get_section(path)?)))
     else {
         ui.label("Select an object above, or click one in the view.");
         return;
@@ -131,7 +134,8 @@ fn show_selection(ui: &mut Ui, session: &Session, output: &mut UiOutput) {
             }
         }
     }
-    for (_, inputs) in session.renderer.list_input_bindings(&session.world).into_iter().filter(|(name, _)| name == path)
+    for (_, inputs) in
+        session.renderer.list_input_bindings(session.get_world()).into_iter().filter(|(name, _)| name == path)
     {
         egui::CollapsingHeader::new("Inputs of the shaders").default_open(true).show_unindented(ui, |ui| {
             for input in inputs {

@@ -3,13 +3,12 @@
 mod painting;
 
 use super::{UiOutput, Workbench};
-use crate::app::LaunchOptions;
-use crate::app::actions::Action;
+use crate::app::action::Action;
 use crate::app::key_bindings::MENUS;
-use crate::app::preferences::Preferences;
-use crate::app::session::{PanelTab, Session};
+use crate::app::preferences::{PanelTab, Preferences};
+use crate::app::project::{Environment, UndoDirection};
+use crate::app::session::{LaunchOptions, Session};
 use crate::scene::{Override, Scene, SceneFile};
-use crate::shaders::ShaderSources;
 use crate::world::World;
 use egui::{Key, Modifiers, Pos2, Rect, vec2};
 use egui_kittest::Harness;
@@ -53,7 +52,7 @@ fn run_frame(ui: &mut egui::Ui, WindowState { session, workbench, output }: &mut
     session.set_view_size(UVec2::new(output.view_rect.width() as u32, output.view_rect.height() as u32));
     output.actions.drain(..).for_each(|action| session.run_action(action));
     if !ui.input(|input| input.pointer.any_down()) {
-        session.history.end_gesture();
+        session.open.end_gesture();
     }
 }
 
@@ -64,22 +63,14 @@ impl Fixture {
         for (name, text) in [("scene.toml", SCENE), ("a.geom", &SHADER.replace('\n', "\r\n")), ("lib.glsl", library)] {
             std::fs::write(directory.path().join(name), text).unwrap();
         }
-        let file = SceneFile::open(directory.path()).unwrap();
-        let sources = ShaderSources {
-            scene_directory: file.assets.path.clone(),
-            ..ShaderSources::from_directory(directory.path().join("glsl"))
+        let world = World::open(&SceneFile::open(directory.path()).unwrap(), &[]).unwrap();
+        let options = LaunchOptions { world, shader_option: None, size: UVec2::splat(64), seconds: 0.0 };
+        let environment = Environment {
+            working_directory: directory.path().into(),
+            state_directory: Some(directory.path().join("state")),
         };
-        let options = LaunchOptions {
-            world: World::open(&file, &[]).unwrap(),
-            file,
-            overrides: Vec::new(),
-            sources,
-            size: UVec2::splat(64),
-            seconds: 0.0,
-        };
-        let preferences = Preferences::from_directory(Some(directory.path().join("state")));
-        let mut session = Session::new(&crate::gl::create_headless_context().unwrap(), options, preferences);
-        session.compile_programs();
+        let mut session = Session::new(&crate::gl::create_headless_context().unwrap(), options, environment);
+        session.announce_project(true);
         let state = WindowState { session, workbench: Workbench::default(), output: UiOutput::default() };
         let builder = Harness::builder()
             .with_size(size)
@@ -100,11 +91,15 @@ impl Fixture {
     }
 
     fn get_scene(&self) -> &Scene {
-        self.get_session().world.get_scene()
+        self.get_session().get_scene()
+    }
+
+    fn has_unsaved_files(&self) -> bool {
+        !self.get_session().open.project.list_unsaved_ids().is_empty()
     }
 
     fn get_text(&self) -> &str {
-        &self.get_session().editor.find_buffer("./a.geom").unwrap().text
+        &self.get_session().open.tabs.find_file("./a.geom").unwrap().text
     }
 
     fn read_file(&self, name: &str) -> String {
@@ -223,18 +218,19 @@ fn pointer_drags_numbers_shows_values_pins_watches_and_follows_links() {
     fixture.harness.key_press(Key::End);
     fixture.harness.key_press(Key::Enter);
     fixture.wait_until(|fixture| {
-        fixture.get_scene().watches[0].at == "a.geom:9:t" && !fixture.get_session().editor.has_uncompiled_text()
+        fixture.get_scene().watches[0].at == "a.geom:9:t"
+            && !fixture.get_session().open.reloader.is_behind(&fixture.get_session().open.project)
     });
     fixture.run_action(Action::SetVisibleVertexCount(Some(3)));
     fixture.wait_until(|fixture| {
-        fixture.get_session().inspection.as_ref().unwrap().find_selected_line() == Some(("./a.geom", 11))
+        fixture.get_session().open.inspection.as_ref().unwrap().find_selected_line() == Some(("./a.geom", 11))
     });
 
     fixture.harness.key_press(Key::Escape);
     fixture.harness.run_steps(2);
     fixture.click_text("orner(i)");
     assert_eq!(
-        (fixture.get_session().editor.active_name.as_deref(), fixture.get_session().editor.scroll_request.1),
+        (fixture.get_session().open.tabs.active_name.as_deref(), fixture.get_session().open.tabs.scroll_request.1),
         (Some("./lib.glsl"), 2)
     );
 }
@@ -242,7 +238,7 @@ fn pointer_drags_numbers_shows_values_pins_watches_and_follows_links() {
 #[test]
 fn search_selects_each_match_in_turn() {
     let mut fixture = Fixture::with_editor();
-    fixture.run_action(Action::Editor(crate::app::editor_actions::EditorAction::Find));
+    fixture.run_action(Action::Editor(crate::app::action::EditorAction::Find));
     fixture.type_text("mvp");
     fixture.harness.run_steps(2);
     fixture.harness.get_by_label("1 of 2");
@@ -303,18 +299,18 @@ fn every_change_is_one_undo_step_and_leaves_no_trace_in_the_file() {
         .iter()
         .rev()
         .skip(1)
-        .map(|scene| (Action::Undo, scene))
-        .chain(scenes.iter().skip(1).map(|scene| (Action::Redo, scene)))
+        .map(|scene| (Action::MoveInHistory(UndoDirection::Undo), scene))
+        .chain(scenes.iter().skip(1).map(|scene| (Action::MoveInHistory(UndoDirection::Redo), scene)))
     {
         fixture.run_action(action);
         assert_eq!(fixture.get_scene(), expected);
         if *expected == scenes[0] {
-            assert!(fixture.get_session().document.unsaved_changes.is_empty());
+            assert!(fixture.get_session().open.project.list_unsaved_ids().is_empty());
         }
     }
     // The steps outlive a save.
     fixture.run_action(Action::Save { is_in_editor: false });
-    (1..scenes.len()).for_each(|_| fixture.run_action(Action::Undo));
+    (1..scenes.len()).for_each(|_| fixture.run_action(Action::MoveInHistory(UndoDirection::Undo)));
     fixture.run_action(Action::Save { is_in_editor: false });
     assert_eq!(SceneFile::open(fixture.directory.path()).unwrap().parse_scene(&[]).unwrap(), scenes[0]);
 }
@@ -323,7 +319,7 @@ fn every_change_is_one_undo_step_and_leaves_no_trace_in_the_file() {
 fn click_selects_a_solid_and_search_finds_settings_by_label() {
     let mut fixture = Fixture::new(vec2(1024.0, 640.0));
     fixture.run_action(Action::Pick(DVec2::new(0.7, 0.5)));
-    assert_eq!(fixture.get_session().selection.as_deref(), Some("spheres.0"));
+    assert_eq!(fixture.get_session().open.selection.path.as_deref(), Some("spheres.0"));
     fixture.run_action(Action::TogglePanel);
     assert!(
         fixture.harness.query_by_label("Radius").is_some() && fixture.harness.query_by_label("Field of view").is_none()
@@ -350,7 +346,7 @@ fn picked_blade_is_still_inspected_when_a_smaller_view_omits_it() {
         session.run_action(Action::Pick(DVec2::new(x, 0.7)));
         session.set_view_size(UVec2::new(16, 10));
         session.update_frame();
-        assert_eq!(session.inspection.as_ref().unwrap().report.as_ref().unwrap().list_problems(), [""; 0]);
+        assert_eq!(session.open.inspection.as_ref().unwrap().report.as_ref().unwrap().list_problems(), [""; 0]);
     }
 }
 
@@ -384,8 +380,8 @@ fn text_settings_do_not_widen_the_panel() {
     let mut fixture = Fixture::new(vec2(1024.0, 640.0));
     fixture.run_action(Action::TogglePanel);
     let left = fixture.harness.get_by_label("Scene").rect().min.x;
-    fixture.run_action(Action::Object(crate::app::object_actions::ObjectAction::Add(
-        crate::app::object_actions::NewObject::Section("grass"),
+    fixture.run_action(Action::Object(crate::app::action::ObjectAction::Add(
+        crate::app::tools::additions::NewObject::Section("grass"),
     )));
     assert!(fixture.harness.query_by_label("Direction map").is_some());
     assert_eq!(fixture.harness.get_by_label("Scene").rect().min.x, left);
@@ -422,22 +418,25 @@ fn picker_opens_a_lesson_and_help_returns_after_it() {
     fixture.run_action(Action::TogglePicker);
     fixture.click_label("14. Plain GLSL");
     assert!(
-        fixture.get_session().document.file.name == "lesson-14"
+        fixture.get_session().open.project.get_location().name == "lesson-14"
             && fixture.harness.query_by_label("Look around").is_none()
     );
 
     fixture.click_label("Edit the shader (L)");
     let name = "lessons/plain/14-pass-through.geom";
     let text = crate::shaders::get_embedded_source("lessons/solutions/14-pass-through.geom").unwrap().into();
-    std::fs::create_dir(fixture.directory.path().join("glsl")).unwrap();
-    fixture.run_action(Action::Editor(crate::app::editor_actions::EditorAction::SetText {
+    fixture.run_action(Action::Editor(crate::app::action::EditorAction::SetText {
         name: name.into(),
         text,
         is_typed: false,
     }));
-    assert_eq!(fixture.read_file(&format!("glsl/{name}")), crate::shaders::get_embedded_source(name).unwrap());
-    fixture.wait_until(|fixture| fixture.harness.query_by_label("✔ Solved").is_some());
     fixture.run_action(Action::Save { is_in_editor: true });
+    fixture.wait_until(|fixture| fixture.harness.query_by_label("✔ Solved").is_some());
+    assert!(fixture.directory.path().join("sward-scene-1/glsl").join(name).is_file());
+    // Coming back to the lesson opens the saved copy.
+    fixture.run_action(Action::OpenNextLesson);
+    fixture.run_action(Action::OpenPreviousLesson);
+    assert!(fixture.get_session().open.project.get_location().name.contains("sward-scene-1"));
 
     fixture.run_action(Action::TogglePicker);
     fixture.harness.get_by_label("Lessons: 1 of 21 solved");
@@ -456,8 +455,8 @@ fn sweep_times_each_value_and_leaves_the_scene_unchanged() {
     fixture.click_label("Settings");
     fixture.click_label("Readouts");
     fixture.click_label("Run");
-    fixture.wait_until(|fixture| !fixture.get_session().sweep_job.as_ref().unwrap().is_running());
-    let points = fixture.get_session().sweep_job.as_ref().unwrap().plot.list_points();
+    fixture.wait_until(|fixture| !fixture.get_session().open.sweep_job.as_ref().unwrap().is_running());
+    let points = fixture.get_session().open.sweep_job.as_ref().unwrap().plot.list_points();
     assert_eq!(Vec::from_iter(points.iter().map(|point| point[0])), [0.25, 0.5, 0.75, 1.0, 1.25, 1.5]);
     assert!(points.iter().all(|point| point[1] > 0.0) && *fixture.get_scene() == scene);
 }

@@ -1,6 +1,9 @@
 //! Shows the traced image to the right of a draggable divider.
 
-use super::{Action, Session, TEXT_COLOR, UiOutput};
+use super::output::UiOutput;
+use super::theme::TEXT_COLOR;
+use crate::app::action::Action;
+use crate::app::session::Session;
 use egui::{Color32, Rect, TextureHandle, Ui, pos2};
 
 const DIVIDER_HALF_WIDTH: f32 = 12.0;
@@ -13,9 +16,9 @@ pub(crate) struct TraceSplit {
 
 impl TraceSplit {
     pub(super) fn show_trace(&mut self, ui: &Ui, session: &Session, output: &mut UiOutput) {
-        let traced = session.trace_job.as_ref().and_then(|job| job.result.as_ref());
+        let traced = session.open.trace_job.as_ref().and_then(|job| job.result.as_ref());
         self.texture.take_if(|(_, sample_count)| traced.is_none_or(|traced| traced.sample_count != *sample_count));
-        let (Some(job), Some(traced)) = (&session.trace_job, traced) else { return };
+        let (Some(job), Some(traced)) = (&session.open.trace_job, traced) else { return };
         let (texture, _) = self.texture.get_or_insert_with(|| {
             let image = egui::ColorImage::from_rgb(
                 [traced.image.width() as usize, traced.image.height() as usize],

@@ -1,6 +1,6 @@
 //! An editor for each type of setting.
 
-use super::UiOutput;
+use super::output::UiOutput;
 use crate::scene::{Setting, ValueType};
 use crate::shading::Srgb;
 use egui::{DragValue, Slider, SliderClamping, Ui};

@@ -159,15 +159,21 @@ pub struct SceneObject {
 }
 
 impl PassList {
-    pub(crate) fn list_objects(&self, world: &World) -> Vec<SceneObject> {
+    /// Returns the objects of every pass, including those that are hidden.
+    pub(crate) fn list_all_objects(&self, world: &World) -> Vec<SceneObject> {
         let mut objects = Vec::new();
         for (pass_index, pass) in self.0.iter().enumerate() {
             for (object_index, descriptor) in pass.describe_objects(world).into_iter().enumerate() {
-                if world.get_scene().is_visible(&descriptor.name) {
-                    objects.push(SceneObject { pass_index, object_index, descriptor });
-                }
+                objects.push(SceneObject { pass_index, object_index, descriptor });
             }
         }
+        objects
+    }
+
+    /// Returns the visible objects.
+    pub(crate) fn list_objects(&self, world: &World) -> Vec<SceneObject> {
+        let mut objects = self.list_all_objects(world);
+        objects.retain(|object| world.get_scene().is_visible(&object.descriptor.name));
         objects
     }
 

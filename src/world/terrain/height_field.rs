@@ -7,6 +7,8 @@ use crate::scene::Scene;
 use crate::world::grayscale::{load_grayscale, normalize_size};
 use crate::world::perlin::{FractalNoise, bake_periodic_grid};
 use glam::{DVec2, IVec2, Vec4};
+use std::cell::RefCell;
+use std::rc::Rc;
 
 const NOISE_GRID_SIDE: u32 = 512;
 const MIN_HEIGHT_MAP_SIDE: u32 = 128;
@@ -31,18 +33,30 @@ impl HeightFieldKey {
         }
     }
 
-    pub(crate) fn build_height_field(&self, assets: &AssetDirectory) -> Result<HeightField, Diagnostic> {
+    pub(crate) fn build_height_field(&self, assets: &AssetDirectory) -> Result<Rc<HeightField>, Diagnostic> {
         Ok(match *self {
             Self::Flat => {
-                HeightField::new(bake_periodic_grid(1, |_| Vec4::ZERO), DVec2::splat(HeightField::PERIOD), DVec2::ZERO)
+                let grid = bake_periodic_grid(1, |_| Vec4::ZERO);
+                HeightField::new(grid, DVec2::splat(HeightField::PERIOD), DVec2::ZERO).into()
             }
-            Self::Noise { seed } => HeightField::from_noise(seed),
+            Self::Noise { seed } => get_or_bake_hills(seed),
             Self::HeightMap { ref name, size, seed } => {
                 let heights = load_grayscale(assets, name, "terrain.heightmap", MIN_HEIGHT_MAP_SIDE)?;
-                HeightField::from_height_map(&heights, size, seed)
+                HeightField::from_height_map(&heights, size, seed).into()
             }
         })
     }
+}
+
+/// Most scenes have the default seed, so opening or reloading one reuses the hills of the previous one.
+fn get_or_bake_hills(seed: u32) -> Rc<HeightField> {
+    thread_local! {
+        static LATEST: RefCell<Option<(u32, Rc<HeightField>)>> = const { RefCell::new(None) };
+    }
+    LATEST.with_borrow_mut(|latest| {
+        latest.take_if(|(latest_seed, _)| *latest_seed != seed);
+        latest.get_or_insert_with(|| (seed, HeightField::from_noise(seed).into())).1.clone()
+    })
 }
 
 /// Terrain at a relief of 1.

@@ -185,10 +185,10 @@ impl Desktop {
         line.split_whitespace().nth(1).unwrap().parse::<f64>().unwrap() / 1e3
     }
 
-    /// Sends the signal `name`, and waits for the program to end.
-    pub fn kill_program(mut self, name: &str) {
+    /// Sends the signal `name`, and waits for the program to end. Returns its exit code, unless the signal has ended it.
+    pub fn kill_program(mut self, name: &str) -> Option<i32> {
         send_signal(&self.sward.0, name);
-        wait_until("the program to exit", || self.sward.0.try_wait().unwrap());
+        wait_until("the program to exit", || self.sward.0.try_wait().unwrap()).code()
     }
 
     /// Returns the summary that the program prints at exit.

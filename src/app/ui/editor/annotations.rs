@@ -1,10 +1,12 @@
 //! What the editor draws around its text: line numbers, watches, errors, search matches and the selected vertex's line.
 
+use super::state::{EditorView, GUTTER_WIDTH, is_in_file};
 use super::syntax::{TokenKind, find_expression};
 use super::text_layout::{FONT, TextLayout};
-use super::{EditorView, GUTTER_WIDTH, is_in_file};
+use crate::app::session::Session;
 use crate::app::ui::invocation::get_watch_color;
-use crate::app::ui::{ACCENT_COLOR, ERROR_COLOR, Session, UiOutput, WEAK_COLOR};
+use crate::app::ui::output::UiOutput;
+use crate::app::ui::theme::{ACCENT_COLOR, ERROR_COLOR, WEAK_COLOR};
 use crate::diagnostic::Severity;
 use crate::scene::Override;
 use crate::shaders::Watch;
@@ -44,13 +46,14 @@ impl EditorView {
             })
         };
         let selected_line = session
+            .open
             .inspection
             .as_ref()
             .and_then(|inspection| inspection.find_selected_line())
             .filter(|(name, _)| *name == self.name);
         shapes.extend(selected_line.and_then(|(_, line)| fill_line(line, SELECTED_LINE_FILL)));
         for diagnostic in
-            session.shader_reloader.diagnostics.iter().filter(|diagnostic| is_in_file(diagnostic, &self.name, session))
+            session.open.reloader.diagnostics.iter().filter(|diagnostic| is_in_file(diagnostic, &self.name, session))
         {
             let Some((line, rect)) = diagnostic.line.and_then(|line| Some((line, layout.get_line_rect(line)?))) else {
                 continue;
@@ -99,7 +102,7 @@ impl EditorView {
         offset: egui::Vec2,
         output: &mut UiOutput,
     ) {
-        let settings = &session.world.get_scene().watches;
+        let settings = &session.get_scene().watches;
         let watches = Vec::from_iter(
             settings
                 .iter()
@@ -123,7 +126,7 @@ impl EditorView {
                     Override::from_reset(format!("watches.{index}")),
                 ),
                 (_, Some(expression)) => {
-                    let at = format!("{}:{line}:{}", super::get_file_name(&self.name), expression.trim());
+                    let at = format!("{}:{line}:{}", super::state::get_file_name(&self.name), expression.trim());
                     (
                         format!("Click to watch {expression}, or first select another expression"),
                         Override::new(format!("watches.{}.at", settings.len()), at),

@@ -1,36 +1,18 @@
 //! What the pointer does on a token: it drags a number, shows a variable's values, or opens an include or a function.
 
+use super::state::{EditorView, NumberDrag, create_open_action};
 use super::syntax::{TokenKind, find_definition, find_expression, format_dragged_number};
 use super::text_layout::TextLayout;
-use super::{EditorView, create_open_action};
-use crate::app::editor_actions::EditorAction;
-use crate::app::ui::{Action, Session, UiOutput, WEAK_COLOR, inspector};
+use crate::app::action::{Action, EditorAction};
+use crate::app::session::Session;
+use crate::app::ui::inspector;
+use crate::app::ui::output::UiOutput;
+use crate::app::ui::theme::WEAK_COLOR;
 use egui::{CursorIcon, Rect, Response, RichText, Ui};
-use std::ops::Range;
-
-/// A file's name, and a line number.
-type SourceLine = (String, usize);
 
 /// A variable is evaluated once the pointer has been on it for this many seconds.
 const HOVER_DELAY: f64 = 0.25;
 const MAX_TOOLTIP_VALUES: usize = 16;
-
-/// A number that is being dragged.
-struct NumberDrag {
-    /// Of its current text.
-    bytes: Range<usize>,
-    original: String,
-    start_x: f32,
-}
-
-#[derive(Default)]
-pub(super) struct PointerState {
-    drag: Option<NumberDrag>,
-    /// The watch for the variable under the pointer, and since when that has been so.
-    hover: Option<(String, f64)>,
-    /// The bytes of the name under the pointer, and the file and line that define it. The search is too slow to repeat in each frame.
-    definition: Option<(Range<usize>, Option<SourceLine>)>,
-}
 
 fn show_tooltip(ui: &Ui, rect: Rect, add_contents: impl FnOnce(&mut Ui)) {
     egui::Tooltip::always_open(ui.ctx().clone(), ui.layer_id(), egui::Id::unique("token tooltip"), rect)
@@ -92,16 +74,15 @@ impl EditorView {
             self.pointer.hover = watch.map(|watch| (watch, time));
         }
         // While typing, the running shader has other lines than the text.
-        let is_current = !session.editor.has_uncompiled_text()
-            && !session.shader_reloader.is_compiling()
-            && session.shader_reloader.error.is_none();
+        let is_current =
+            !session.open.reloader.is_behind(&session.open.project) && session.open.reloader.error.is_none();
         let due_watch = self
             .pointer
             .hover
             .clone()
             .filter(|(_, start)| time - start > HOVER_DELAY && is_current)
             .map(|(watch, _)| watch);
-        if session.inspection.as_ref().is_some_and(|inspection| inspection.hovered_watch != due_watch) {
+        if session.open.inspection.as_ref().is_some_and(|inspection| inspection.hovered_watch != due_watch) {
             output.actions.push(Action::Editor(EditorAction::Hover(due_watch.clone())));
         }
 
@@ -114,7 +95,7 @@ impl EditorView {
             self.pending_selection = Some(layout.tokens[index].range.clone());
         }
         let token_text = &self.text[layout.tokens[index].range.clone()];
-        match (layout.tokens[index].kind, &session.inspection) {
+        match (layout.tokens[index].kind, &session.open.inspection) {
             (TokenKind::Number, _) => ui.ctx().set_cursor_icon(CursorIcon::ResizeHorizontal),
             (TokenKind::Variable, Some(inspection)) => {
                 let Some(result) =
@@ -135,8 +116,9 @@ impl EditorView {
             (TokenKind::Path, _) => {
                 let path = token_text.trim_matches(['"', '<', '>']).trim_start_matches(['.', '/']);
                 let buffer = session
-                    .editor
-                    .buffers
+                    .open
+                    .tabs
+                    .files
                     .iter()
                     .filter(|buffer| buffer.is_used)
                     .find(|buffer| std::path::Path::new(&buffer.name).ends_with(path));
@@ -147,10 +129,11 @@ impl EditorView {
             }
             (TokenKind::Function | TokenKind::Type, _) => {
                 let buffers = session
-                    .editor
-                    .find_buffer(&self.name)
+                    .open
+                    .tabs
+                    .find_file(&self.name)
                     .into_iter()
-                    .chain(session.editor.buffers.iter().filter(|buffer| buffer.is_used));
+                    .chain(session.open.tabs.files.iter().filter(|buffer| buffer.is_used));
                 let mut definitions = buffers.filter_map(|buffer| {
                     let offset = find_definition(&buffer.text, token_text)?;
                     Some((buffer.name.clone(), 1 + buffer.text[..offset].matches('\n').count()))
@@ -160,7 +143,7 @@ impl EditorView {
                     .definition
                     .get_or_insert_with(|| (layout.tokens[index].range.clone(), definitions.next()));
                 let Some((buffer, line)) =
-                    definition.as_ref().and_then(|(name, line)| Some((session.editor.find_buffer(name)?, *line)))
+                    definition.as_ref().and_then(|(name, line)| Some((session.open.tabs.find_file(name)?, *line)))
                 else {
                     return;
                 };

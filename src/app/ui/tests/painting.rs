@@ -1,9 +1,11 @@
 //! Paints with the pointer, and checks what is drawn, saved and recovered.
 
 use super::Fixture;
-use crate::app::actions::Action;
-use crate::app::brush::BrushAction;
-use crate::app::object_actions::{NewObject, ObjectAction};
+use crate::app::action::Action;
+use crate::app::action::BrushAction;
+use crate::app::action::ObjectAction;
+use crate::app::project::UndoDirection;
+use crate::app::tools::additions::NewObject;
 use egui::{pos2, vec2};
 use image::{RgbImage, RgbaImage};
 
@@ -75,10 +77,10 @@ fn each_brush_paints_under_the_pointer_and_is_one_undo_step() {
             assert!(fixture.read_file("field.toml").contains(&format!("{name} = \"grass.{name}.png\"")));
         }
         for expected in frames[..4].iter().rev() {
-            fixture.run_action(Action::Undo);
+            fixture.run_action(Action::MoveInHistory(UndoDirection::Undo));
             assert!(fixture.read_frame() == *expected, "{scene}");
         }
-        (0..4).for_each(|_| fixture.run_action(Action::Redo));
+        (0..4).for_each(|_| fixture.run_action(Action::MoveInHistory(UndoDirection::Redo)));
         assert!(fixture.read_frame() == frames[4]);
     }
 }
@@ -96,7 +98,7 @@ fn painting_copies_the_users_image_and_survives_a_quit() {
     let saved = fixture.read_frame();
     fixture.drag_pointer(pos2(500.0, 400.0), vec2(100.0, 0.0));
     let painted = fixture.read_frame();
-    assert!(painted != saved && fixture.get_session().document.is_modified());
+    assert!(painted != saved && fixture.has_unsaved_files());
     // The second request confirms the first.
     for expected in [&painted, &saved] {
         fixture.run_action(Action::OpenScene(fixture.directory.path().join("field.toml")));
@@ -122,7 +124,7 @@ fn outside_edit_reloads_a_map_and_sets_unsaved_painting_aside() {
     assert!(fixture.read_frame() == painted);
 
     RgbaImage::from_pixel(8, 8, [255; 4].into()).save(fixture.directory.path().join("grass.mask.png")).unwrap();
-    fixture.wait_until(|fixture| !fixture.get_session().document.is_modified());
+    fixture.wait_until(|fixture| !fixture.has_unsaved_files());
     let count_changes =
         |a: &RgbImage, b: &RgbImage| a.iter().zip(b.iter()).filter(|(a, b)| a.abs_diff(**b) > 8).count();
     assert!(20 * count_changes(&fixture.read_frame(), &unpainted) < count_changes(&painted, &unpainted));
