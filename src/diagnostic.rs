@@ -13,10 +13,19 @@ pub(crate) enum Severity {
     Warning,
 }
 
+/// Marks a [`Diagnostic`] that some caller treats specially, so that none has to match its message.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum DiagnosticKind {
+    General,
+    /// A table has columns that a curve does not use. A plain shader may still read them.
+    IgnoredColumns,
+}
+
 /// A problem in a user's input. Displays as `path:line: message`, followed by the source line if it is known.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub struct Diagnostic {
     pub(crate) severity: Severity,
+    pub(crate) kind: DiagnosticKind,
     /// Empty until the caller that knows the file sets it.
     pub path: String,
     /// 1-based.
@@ -37,11 +46,23 @@ impl Diagnostic {
     #[cold]
     pub(crate) fn from_message(message: impl fmt::Display) -> Self {
         let message = message.to_string();
-        Self { severity: Severity::Error, path: String::new(), line: None, key: None, message, source_line: None }
+        Self {
+            severity: Severity::Error,
+            kind: DiagnosticKind::General,
+            path: String::new(),
+            line: None,
+            key: None,
+            message,
+            source_line: None,
+        }
     }
 
     pub(crate) fn with_severity(self, severity: Severity) -> Self {
         Self { severity, ..self }
+    }
+
+    pub(crate) fn with_kind(self, kind: DiagnosticKind) -> Self {
+        Self { kind, ..self }
     }
 
     pub(crate) fn with_path(self, path: impl fmt::Display) -> Self {

@@ -4,7 +4,7 @@ use crate::diagnostic::Diagnostic;
 use crate::formats::AssetDirectory;
 use crate::io::{WriteError, write_file};
 use crate::render::{PassList, SceneObject, ShaderVariant};
-use crate::scene::{Override, SceneFile, apply_toml_overrides};
+use crate::scene::{ObjectId, Override, SceneFile, apply_toml_overrides};
 use crate::shaders::{
     GENERATED_PREFIX, PassKind, ProgramDescriptor, SCENE_PREFIX, ShaderSources, SourceFile, list_embedded_names,
 };
@@ -134,14 +134,14 @@ pub(crate) fn collect_shader_files(
     let passes = PassList::default();
     let mut files = Vec::new();
     for object in passes.list_all_objects(world) {
-        let is_subject = ["grass", "curves"].iter().any(|name| object.descriptor.name.starts_with(name));
+        let is_subject = matches!(object.descriptor.id, ObjectId::Grass | ObjectId::GrassKind(_) | ObjectId::Curve(_));
         for descriptor in list_object_programs(&passes, world, &object) {
             // A built-in solution is not copied, and a teacher's is.
             let copies_stages = descriptor.kind == PassKind::Color
                 && descriptor.reference_stem.is_none()
                 && (is_subject || descriptor.is_plain() || selection != BuiltInSelection::SubjectStages);
             let stages = match descriptor.preprocess_stages(&mut sources) {
-                Err(_) if !world.get_scene().is_visible(&object.descriptor.name) => continue,
+                Err(_) if !world.get_scene().is_visible(&object.descriptor.id.get_section_path()) => continue,
                 result => result?,
             };
             for stage in stages {

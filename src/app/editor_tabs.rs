@@ -5,6 +5,7 @@ use super::project::{FileId, Project};
 use crate::diagnostic::Diagnostic;
 use crate::gl::Stage;
 use crate::render::{Renderer, SceneObject, ShaderVariant};
+use crate::scene::ObjectId;
 use crate::shaders::{GENERATED_PREFIX, StageSource};
 use std::rc::Rc;
 
@@ -25,9 +26,9 @@ pub(crate) struct EditorTabs {
     pub(crate) files: Vec<EditorFile>,
     pub(crate) active_name: Option<String>,
     /// The object whose files are listed.
-    object_name: String,
+    object_id: Option<ObjectId>,
     /// The revision and the selection for which they were listed.
-    listed_state: Option<(Revision, String)>,
+    listed_state: Option<(Revision, Option<ObjectId>)>,
     /// The project's shader revision that the texts are from.
     text_revision: u64,
     /// Each counts requests, so that the user interface can act on one once: to scroll to a line, and to search.
@@ -82,14 +83,13 @@ impl EditorTabs {
     }
 
     /// Returns the selected object, or else the one that was listed before, or else the first.
-    fn choose_object<'a>(&self, objects: &'a [SceneObject], selected_name: &str) -> Option<&'a SceneObject> {
-        let fallback_name = match selected_name.split('.').next() {
-            Some("meshes" | "spheres" | "rocks") => "meshes",
-            Some("sun" | "clouds" | "mountains") => "sky",
-            _ => &self.object_name,
+    fn choose_object<'a>(&self, objects: &'a [SceneObject], selected_id: Option<ObjectId>) -> Option<&'a SceneObject> {
+        let fallback_id = match selected_id {
+            Some(ObjectId::Mesh(_) | ObjectId::Sphere(_) | ObjectId::Rocks(_)) => Some(ObjectId::Solids),
+            _ => self.object_id,
         };
-        let find_object = |name: &str| objects.iter().find(|object| object.descriptor.name == name);
-        find_object(selected_name).or_else(|| find_object(fallback_name)).or(objects.first())
+        let find_object = |id| objects.iter().find(|object| Some(object.descriptor.id) == id);
+        find_object(selected_id).or_else(|| find_object(fallback_id)).or(objects.first())
     }
 
     /// Lists the files of `stages`, and returns the name of the one to show first.
@@ -108,23 +108,21 @@ impl EditorTabs {
         main_name
     }
 
-    /// Lists the files of the object `selected_name` and those that have `diagnostics`, unless that is up to date.
+    /// Lists the files of the object `selected_id` and those that have `diagnostics`, unless that is up to date.
     pub(crate) fn update_list(
         &mut self,
         renderer: &Renderer,
         project: &mut Project,
-        (revision, selected_name): (Revision, &str),
+        (revision, selected_id): (Revision, Option<ObjectId>),
         diagnostics: &[Diagnostic],
     ) {
-        if self.listed_state.as_ref().is_some_and(|(listed, name)| *listed == revision && name == selected_name) {
+        if self.listed_state.replace((revision, selected_id)) == Some((revision, selected_id)) {
             return;
         }
-        self.listed_state = Some((revision, selected_name.into()));
         let world = project.get_world();
         let objects = renderer.passes.list_objects(world);
-        let Some(object) = self.choose_object(&objects, selected_name) else { return };
-        let is_new_object =
-            std::mem::replace(&mut self.object_name, object.descriptor.name.clone()) != self.object_name;
+        let Some(object) = self.choose_object(&objects, selected_id) else { return };
+        let is_new_object = self.object_id.replace(object.descriptor.id) != Some(object.descriptor.id);
         let mut sources = renderer.programs.get_sources().clone();
         sources.prefers_embedded = false;
         let variant = ShaderVariant::list_all_raster_variants(world)[0];

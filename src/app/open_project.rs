@@ -14,7 +14,7 @@ use super::tools::select::Selection;
 use super::view::{Playback, View};
 use crate::capture::measure_plain_objects;
 use crate::render::{FrameParameters, Renderer};
-use crate::scene::{Scene, get_object_path};
+use crate::scene::{ObjectId, Scene};
 use anyhow::Result;
 use glam::UVec2;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -107,17 +107,20 @@ impl OpenProject {
             self.view.follow_scene(&previous, world, &renderer.profile);
             self.selection.follow_scene(renderer, world);
             self.inspection
-                .take_if(|inspection| scene.get_section(get_object_path(&inspection.id.object_name)).is_none());
+                .take_if(|inspection| scene.get_section(&inspection.id.object_id.get_section_path()).is_none());
         }
         self.trace_job.take_if(|job| !job.is_current(revision, &self.view));
     }
 
     /// Lists the shaders of the inspected object if that is part of the selection, and otherwise those of the selection.
     pub(crate) fn update_tab_list(&mut self, renderer: &Renderer) {
-        let selected_path = self.selection.path.as_deref().unwrap_or_default();
-        let inspected_name = self.inspection.as_ref().map(|inspection| inspection.id.object_name.as_str());
-        let name = inspected_name.filter(|name| get_object_path(name) == selected_path).unwrap_or(selected_path);
-        let state = (self.get_revision(), name);
+        let inspected_id = self.inspection.as_ref().map(|inspection| inspection.id.object_id);
+        let selected_id = match self.selection.path.as_deref() {
+            Some("sun" | "clouds" | "mountains") => Some(ObjectId::Sky),
+            path if inspected_id.is_some_and(|id| Some(id.get_section_path().as_str()) == path) => inspected_id,
+            _ => self.selection.get_object_id(),
+        };
+        let state = (self.get_revision(), selected_id);
         self.tabs.update_list(renderer, &mut self.project, state, &self.reloader.diagnostics);
     }
 

@@ -7,7 +7,7 @@ use super::instancing::group_by_root;
 use super::{CaptureError, ExportPlan};
 use crate::formats::export::StrandFile;
 use crate::geometry::{ControlPoint, CubicBezier, Frustum, PlantParameters, Vertex, iter_spans};
-use crate::scene::BRANCHES_SUFFIX;
+use crate::scene::ObjectId;
 use crate::world::World;
 use glam::{DVec3, Quat, Vec3};
 
@@ -50,9 +50,10 @@ impl ExportPlan<'_> {
     /// Objects that have no centre lines, such as the ground, are skipped.
     pub(crate) fn write_center_lines(mut self, world: &World, file: &mut StrandFile) -> Result<(), CaptureError> {
         for (list, frame) in self.lists.iter().zip(&self.frames) {
-            let (name, view) = (&list.object.descriptor.name, frame.get_lod_view());
-            let parse_index = |prefix, suffix| name.strip_circumfix(prefix, suffix)?.parse::<usize>().ok();
-            if let Some(curve) = parse_index("curves.", "").map(|index| &world.curves[index]) {
+            let id = list.object.descriptor.id;
+            let view = frame.get_lod_view();
+            if let ObjectId::Curve(index) = id {
+                let curve = &world.curves[index];
                 for instance in curve.find_instances(world, &view, &Frustum::UNBOUNDED, f64::INFINITY) {
                     let rotation = Quat::from_rotation_y(instance.rotation);
                     let origin =
@@ -64,7 +65,7 @@ impl ExportPlan<'_> {
                         )
                     })?;
                 }
-            } else if let Some(index) = parse_index("trees.", BRANCHES_SUFFIX) {
+            } else if let ObjectId::Branches(index) = id {
                 let color = world.get_scene().trees[index].bark_color.to_linear();
                 for tree in world.find_trees(index, &view, &Frustum::UNBOUNDED) {
                     for span in &world.tree_models[index].spans {
@@ -80,7 +81,7 @@ impl ExportPlan<'_> {
                     }
                 }
             } else if let (Some(parameters), Some(recorder)) =
-                (list.object.descriptor.plants.filter(|_| name.starts_with("grass")), &mut self.recorder)
+                (list.object.descriptor.plants.filter(|_| id.is_grass()), &mut self.recorder)
             {
                 for batch in &list.batches {
                     let captured = recorder.execute_capture(list, batch)?;

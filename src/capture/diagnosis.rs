@@ -33,7 +33,7 @@ fn diagnose_object(
     let mut recorder = FeedbackRecorder::new(&renderer.gl)?;
     let list = CaptureList::new(renderer, world, frame, object, frustum)?;
     for batch in list.batches.iter().take(MAX_BATCH_COUNT) {
-        recorder.execute_capture(&list, batch)?.repair_vertices(&object.descriptor.name, warnings);
+        recorder.execute_capture(&list, batch)?.repair_vertices(object.descriptor.id, warnings);
     }
 
     let log_list = CaptureList::with_programs(

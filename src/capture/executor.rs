@@ -7,6 +7,7 @@ use crate::diagnostic::{Diagnostic, Severity, push_unique};
 use crate::geometry::Vertex;
 use crate::gl::{Buffer, Gl, GlError, Primitive, RenderTarget, RenderTargetDescriptor, record_feedback};
 use crate::render::DebugVariant;
+use crate::scene::ObjectId;
 use crate::shaders::{FeedbackLayout, IS_SOURCE_PASS, SOURCE_RADIX};
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, Mat3, UVec2, Vec2, Vec3};
@@ -51,11 +52,11 @@ pub struct CaptureOutput {
 impl CaptureOutput {
     /// Replaces the attributes that are not finite, and adds a warning for each kind. The consumer omits a primitive
     /// with such a position, as the rasteriser does.
-    pub(super) fn repair_vertices(&mut self, object_name: &str, warnings: &mut Vec<Diagnostic>) {
+    pub(super) fn repair_vertices(&mut self, object_id: ObjectId, warnings: &mut Vec<Diagnostic>) {
         for vertex in self.vertices.iter_mut().filter(|vertex| !Vertex::from(**vertex).is_finite()) {
             let mut add_warning = |attribute: &str, consequence: &str| {
                 let message =
-                    format!("the shaders of {object_name} emit {attribute} that is NaN or infinite, so {consequence}");
+                    format!("the shaders of {object_id} emit {attribute} that is NaN or infinite, so {consequence}");
                 push_unique(warnings, Diagnostic::from_message(message).with_severity(Severity::Warning));
             };
             if !vertex.normal.is_finite() {

@@ -7,6 +7,7 @@ use crate::diagnostic::Diagnostic;
 use crate::formats::export::{MeshFile, ShardAssignment, VertexExtras};
 use crate::geometry::{Camera, Frustum, Vertex};
 use crate::render::{FrameParameters, ObjectDescriptor, PassList, Renderer, SceneObject};
+use crate::scene::ObjectId;
 use crate::world::{LodMode, Solid, World};
 use glam::{DVec2, Vec3Swizzles};
 use std::f64::consts::{FRAC_1_SQRT_2, PI};
@@ -29,14 +30,15 @@ impl<'a> ExportSelection<'a> {
         };
         let mut objects = list_captured_objects(passes, world);
         let solids = world.solids.iter().filter(|solid| !solid.submeshes.is_empty());
-        let object_names = objects.iter().map(|object| &object.descriptor.name);
-        let available: Vec<_> = object_names.chain(solids.clone().map(|solid| &solid.name)).cloned().collect();
+        let ids = objects.iter().map(|object| object.descriptor.id).chain(solids.clone().map(|solid| solid.id));
+        let available = Vec::from_iter(ids.map(|id| id.to_string()));
         if let Some(prefix) = prefixes.iter().find(|prefix| !available.iter().any(|name| has_prefix(name, prefix))) {
             return Err(CaptureError::UnknownObject { requested: prefix.clone(), available });
         }
-        let is_selected = |name: &str| prefixes.is_empty() || prefixes.iter().any(|prefix| has_prefix(name, prefix));
-        objects.retain(|object| is_selected(&object.descriptor.name));
-        Ok(Self { objects, solids: solids.filter(|solid| is_selected(&solid.name)).collect() })
+        let is_selected =
+            |id: ObjectId| prefixes.is_empty() || prefixes.iter().any(|prefix| has_prefix(&id.to_string(), prefix));
+        objects.retain(|object| is_selected(object.descriptor.id));
+        Ok(Self { objects, solids: solids.filter(|solid| is_selected(solid.id)).collect() })
     }
 }
 
@@ -79,7 +81,7 @@ impl GroundRegion {
         let Some(cover) = object.ground_cover else { return Ok(()) };
         check_triangle_limit(object, (self.area * cover.triangles_per_square_metre) as usize, MAX_TRIANGLES)?;
         (self.range <= cover.max_range).ok_or_else(|| CaptureError::RegionTooWide {
-            name: object.name.clone(),
+            name: object.id.to_string(),
             range: self.range,
             limit: cover.max_range,
         })
@@ -142,7 +144,7 @@ impl<'a> ExportPlan<'a> {
         let Some(renderer) = renderer else { return Ok(plan) };
         for object in &objects {
             region.check_limits(&object.descriptor)?;
-            if object.descriptor.name == "terrain" {
+            if object.descriptor.id == ObjectId::Terrain {
                 let [xs, zs] = world.terrain.list_grid_lines(region.center, region.radius);
                 check_triangle_limit(&object.descriptor, 3 * xs.len() * zs.len() / 2, MAX_TRIANGLES)?;
             }
@@ -182,14 +184,14 @@ impl<'a> ExportPlan<'a> {
                 (&list.object.descriptor, self.recorder.as_mut().expect("a plan with lists has a recorder"));
             let plants = object.plants.filter(|_| self.options.has_roots);
             // A curve that is not scattered is one object, and not many plants.
-            let is_repeated = object.ground_cover.is_some() || !object.name.starts_with("curves");
+            let is_repeated = object.ground_cover.is_some() || !matches!(object.id, ObjectId::Curve(_));
             let mut instancer = plants.filter(|_| self.options.is_instanced && is_repeated).map(PlantInstancer::new);
             if instancer.is_none() {
-                file.begin_object(&object.name, &object.material);
+                file.begin_object(&object.id.to_string(), &object.material);
             }
             for (batch_index, batch) in list.batches.iter().enumerate() {
                 let mut captured = recorder.execute_capture(list, batch)?;
-                captured.repair_vertices(&object.name, &mut report.warnings);
+                captured.repair_vertices(object.id, &mut report.warnings);
                 let roots = plants.map(|_| recorder.capture_roots(list, batch)).transpose()?.unwrap_or_default();
                 if let Some(instancer) = &mut instancer {
                     instancer.add_batch(&captured, &roots);
@@ -242,7 +244,7 @@ fn write_solid(solid: &Solid, seconds: f64, file: &mut MeshFile) -> Result<(), C
     let positions = (0..vertices.len() as u32).map(|index| get_vertex(index).position);
     let shards = ShardAssignment::from_positions(positions);
     for submesh in &solid.submeshes {
-        file.begin_object(format!("{} {}", solid.name, submesh.material.name).trim_end(), &submesh.material);
+        file.begin_object(format!("{} {}", solid.id, submesh.material.name).trim_end(), &submesh.material);
         let triangles = &solid.mesh.triangles[submesh.triangles.clone()];
         file.add_triangles(world_from_mesh.translation, triangles, &shards, get_vertex)?;
     }

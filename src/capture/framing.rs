@@ -18,7 +18,7 @@ const MAX_RELATIVE_DISTANCE: f64 = 1e4;
 pub fn measure_plain_objects(renderer: &mut Renderer, world: &World) {
     for plain_object in world.plain_objects.iter().filter(|object| object.emitted_bounds.get().is_none()) {
         let object =
-            renderer.passes.list_objects(world).into_iter().find(|object| object.descriptor.name == plain_object.name);
+            renderer.passes.list_objects(world).into_iter().find(|object| object.descriptor.id == plain_object.id);
         let measure = |object| measure_object(renderer, world, &object, plain_object.compute_input_bounds()).ok();
         plain_object.emitted_bounds.set(object.and_then(measure));
     }

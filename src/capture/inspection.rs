@@ -78,7 +78,7 @@ struct InvocationSearch<'a> {
 impl<'a> InvocationSearch<'a> {
     fn new(renderer: &Renderer, world: &'a World, frame: &'a FrameParameters, id: &'a InvocationId) -> Option<Self> {
         let object =
-            renderer.passes.list_objects(world).into_iter().find(|object| object.descriptor.name == id.object_name)?;
+            renderer.passes.list_objects(world).into_iter().find(|object| object.descriptor.id == id.object_id)?;
         Some(Self { world, frame, object, id })
     }
 
@@ -191,7 +191,7 @@ pub fn evaluate_watch(
         let message = format!(
             "cannot watch `{}`: the vertex and geometry stages of {} are {}, and do not include this file",
             watch.expression,
-            id.object_name,
+            id.object_id,
             names.join(" and ")
         );
         return Err(CaptureError::Shader(Diagnostic::new(&watch.file_name, message).into()));

@@ -143,7 +143,7 @@ impl PlantInstancer {
         for (index, Prototype { vertices, vertices_per_primitive, instances, .. }) in
             self.prototypes.into_iter().enumerate()
         {
-            file.begin_object(&format!("{} {index}", object.name), &object.material);
+            file.begin_object(&format!("{} {index}", object.id), &object.material);
             let roots = vec![Vec3::ZERO; vertices.len()];
             file.add_batch(
                 DVec3::ZERO,
@@ -155,7 +155,7 @@ impl PlantInstancer {
         }
         Ok((plant_count > 0).then(|| {
             let mean_error = self.error_sum / plant_count as f64;
-            format!("{}: {plant_count} instances of {mesh_count} meshes; a plant strays by {mean_error:.3} m on average, and by {:.3} m at most", object.name, self.max_error)
+            format!("{}: {plant_count} instances of {mesh_count} meshes; a plant strays by {mean_error:.3} m on average, and by {:.3} m at most", object.id, self.max_error)
         }))
     }
 }

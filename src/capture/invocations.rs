@@ -3,13 +3,14 @@
 use super::{CaptureError, CaptureList};
 use crate::geometry::{Bounds, Frustum};
 use crate::render::{DebugVariant, DrawId, FrameParameters, PassList, Renderer, SceneObject, ShaderVariant};
+use crate::scene::ObjectId;
 use crate::world::World;
 use std::fmt;
 
 /// Identifies one input primitive of a geometry shader, from frame to frame.
 #[derive(Clone, Debug, PartialEq)]
 pub struct InvocationId {
-    pub(crate) object_name: String,
+    pub(crate) object_id: ObjectId,
     pub(super) draw_id: DrawId,
     /// The bounds of its draw range.
     pub(super) bounds: Option<Bounds>,
@@ -19,8 +20,8 @@ pub struct InvocationId {
 
 impl fmt::Display for InvocationId {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let noun = if self.object_name.starts_with("grass") { "root" } else { "primitive" };
-        write!(f, "{}, {noun} {}", self.object_name, self.primitive_index)
+        let noun = if self.object_id.is_grass() { "root" } else { "primitive" };
+        write!(f, "{}, {noun} {}", self.object_id, self.primitive_index)
     }
 }
 
@@ -40,9 +41,10 @@ impl InvocationList {
         object: &SceneObject,
     ) -> Result<Self, CaptureError> {
         let list = CaptureList::new(renderer, world, frame, object, Frustum::UNBOUNDED)?;
-        let batches = list.batches.iter().map(|batch| {
-            (batch.create_id(&object.descriptor.name, batch.get_indices().start), batch.get_indices().len())
-        });
+        let batches = list
+            .batches
+            .iter()
+            .map(|batch| (batch.create_id(object.descriptor.id, batch.get_indices().start), batch.get_indices().len()));
         Ok(Self(batches.collect()))
     }
 

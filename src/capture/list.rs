@@ -9,6 +9,7 @@ use crate::render::{
     CullingVolume, DebugVariant, DrawCall, DrawRange, FrameParameters, PassList, Renderer, SceneObject, ShaderSpaces,
     ShaderVariant,
 };
+use crate::scene::ObjectId;
 use crate::shaders::{FIRST_INSTANCE, FIRST_PRIMITIVE, FeedbackLayout, LinkedProgram, ProgramDescriptor};
 use crate::shading::MaterialKind;
 use crate::world::{LodMode, World};
@@ -47,13 +48,8 @@ impl CaptureBatch {
         start..start + self.instances.len() * self.input_primitive.count_primitives(self.range.vertices.len())
     }
 
-    pub(super) fn create_id(&self, object_name: &str, primitive_index: usize) -> InvocationId {
-        InvocationId {
-            object_name: object_name.into(),
-            draw_id: self.range.id,
-            bounds: self.range.bounds,
-            primitive_index,
-        }
+    pub(super) fn create_id(&self, object_id: ObjectId, primitive_index: usize) -> InvocationId {
+        InvocationId { object_id, draw_id: self.range.id, bounds: self.range.bounds, primitive_index }
     }
 
     /// Returns a batch that draws only one invocation, if this batch has it.

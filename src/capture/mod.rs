@@ -65,7 +65,7 @@ pub enum CaptureError {
 /// `count` is the total after adding `object`.
 fn check_triangle_limit(object: &ObjectDescriptor, count: usize, limit: usize) -> Result<(), CaptureError> {
     (count <= limit).ok_or_else(|| CaptureError::TooManyTriangles {
-        name: object.name.clone(),
+        name: object.id.to_string(),
         count,
         limit,
         cost_settings: object.cost_settings.clone(),

@@ -61,7 +61,7 @@ impl MorphTargets {
                 let captured =
                     list.batches.get(batch_index).map(|batch| recorder.execute_capture(list, batch)).transpose()?;
                 let Some(captured) = captured.filter(|captured| captured.vertices.len() == offsets.len()) else {
-                    return Err(CaptureError::ChangingTopology(list.object.descriptor.name.clone()));
+                    return Err(CaptureError::ChangingTopology(list.object.descriptor.id.to_string()));
                 };
                 for ((offset, moved), original) in offsets.iter_mut().zip(&captured.vertices).zip(&base.vertices) {
                     *offset += *weight * (moved.position - original.position);

@@ -7,6 +7,7 @@ use super::{
 use crate::geometry::{CubicBezier, Frustum};
 use crate::gl::Primitive;
 use crate::render::{DebugVariant, FrameParameters, Renderer};
+use crate::scene::ObjectId;
 use crate::world::World;
 use glam::{DMat4, DVec2, DVec3};
 
@@ -36,13 +37,13 @@ pub fn pick_invocation(
     Ok(find_best_invocation(renderer, world, frame, position_px)?.map(|(_, id)| id))
 }
 
-/// Returns the dotted path of the object at `position_px`, and the invocation there if a geometry shader draws it.
+/// Returns the object at `position_px`, and the invocation there if a geometry shader draws it.
 pub(crate) fn pick_object(
     renderer: &mut Renderer,
     world: &World,
     frame: &FrameParameters,
     position_px: DVec2,
-) -> Result<Option<(String, Option<InvocationId>)>, CaptureError> {
+) -> Result<Option<(ObjectId, Option<InvocationId>)>, CaptureError> {
     let direction = frame.camera.unproject_pixel(position_px, frame.size);
     let hits = world.solids.iter().filter_map(|solid| {
         Some((solid.intersect_ray(frame.camera.eye, direction, frame.simulation.time.seconds)?, solid))
@@ -50,9 +51,9 @@ pub(crate) fn pick_object(
     let solid_hit = hits.min_by(|a, b| a.0.total_cmp(&b.0));
     Ok(match find_best_invocation(renderer, world, frame, position_px)? {
         Some((score, id)) if solid_hit.is_none_or(|(depth, _)| score.miss_px == 0.0 && score.depth < depth) => {
-            Some((id.object_name.clone(), Some(id)))
+            Some((id.object_id, Some(id)))
         }
-        _ => solid_hit.map(|(_, solid)| (solid.name.clone(), None)),
+        _ => solid_hit.map(|(_, solid)| (solid.id, None)),
     })
 }
 
@@ -76,7 +77,7 @@ fn find_best_invocation(
             for batch in &list.batches {
                 if picker.should_capture(batch) {
                     let captured = recorder.execute_capture(&list, batch)?;
-                    picker.test_batch(&object.descriptor.name, batch, &captured, debug_variant);
+                    picker.test_batch(object.descriptor.id, batch, &captured, debug_variant);
                 }
             }
         }
@@ -117,7 +118,7 @@ impl Picker<'_> {
 
     fn test_batch(
         &mut self,
-        object_name: &str,
+        object_id: ObjectId,
         batch: &CaptureBatch,
         captured: &CaptureOutput,
         debug_variant: DebugVariant,
@@ -128,7 +129,7 @@ impl Picker<'_> {
             if let Some(score) = self.score_triangle(triangle)
                 && self.best.as_ref().is_none_or(|(best_score, _)| score < *best_score)
             {
-                self.best = Some((score, batch.create_id(object_name, index)));
+                self.best = Some((score, batch.create_id(object_id, index)));
             }
         };
         if debug_variant != DebugVariant::Inputs {

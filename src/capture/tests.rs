@@ -7,7 +7,7 @@ use crate::gl::{AttributeFormat, DeviceProfile, InputPrimitive, Primitive, Verte
 use crate::render::{
     CullingVolume, DrawCall, DrawRange, FrameParameters, Pass, PassContext, PassProfiler, Renderer, ShaderVariant,
 };
-use crate::scene::SceneFile;
+use crate::scene::{ObjectId, SceneFile};
 use crate::shaders::{FileState, ProgramDescriptor, ShaderSources};
 use crate::shading::MaterialKind;
 use crate::world::World;
@@ -43,8 +43,9 @@ fn capture_object(
     seconds: f64,
     name: &str,
 ) -> (CaptureList, Vec<CaptureOutput>) {
-    let object =
-        list_captured_objects(&renderer.passes, world).into_iter().find(|object| object.descriptor.name == name);
+    let object = list_captured_objects(&renderer.passes, world)
+        .into_iter()
+        .find(|object| object.descriptor.id.to_string() == name);
     let frame = FrameParameters::from_time(world, UVec2::new(1280, 720), seconds);
     let list = CaptureList::new(renderer, world, &frame, &object.unwrap(), Frustum::UNBOUNDED).unwrap();
     let mut recorder = FeedbackRecorder::new(&renderer.gl).unwrap();
@@ -57,7 +58,7 @@ struct PointsPass(Vec<Vec3>);
 
 impl Pass for PointsPass {
     fn describe_objects(&self, _: &World) -> Vec<ObjectDescriptor> {
-        vec![ObjectDescriptor::new("points", MaterialKind::Lambert)]
+        vec![ObjectDescriptor::new(ObjectId::Primitive(0), MaterialKind::Lambert)]
     }
 
     fn describe_programs(&self, _: &World, _: usize, variant: ShaderVariant) -> Vec<ProgramDescriptor> {
@@ -106,7 +107,7 @@ fn new_pass_is_drawn_timed_inspected_traced_and_exported() {
 
     let id = pick_invocation(&mut renderer, &world, &frame, DVec2::splat(32.0)).unwrap().unwrap();
     let report = inspect_invocation(&mut renderer, &world, &frame, &id).unwrap().unwrap();
-    assert_eq!((id.object_name.as_str(), report.inputs, report.emit_calls.len()), ("points", vec![Vec3::ZERO], 3));
+    assert_eq!((id.object_id, report.inputs, report.emit_calls.len()), (ObjectId::Primitive(0), vec![Vec3::ZERO], 3));
 
     let mut builder = TraceSceneBuilder::new(&world, &frame);
     builder.queue_captured_objects(&mut renderer, &world).unwrap();
@@ -239,7 +240,7 @@ fn vertex_layouts_match_the_shaders() {
                         AttributeFormat::Snorm16x4 => float_types.contains(&gl_type),
                         _ => false,
                     };
-                    assert!(is_compatible, "{name} of {}", object.descriptor.name);
+                    assert!(is_compatible, "{name} of {}", object.descriptor.id);
                     attribute_count += 1;
                 }
             }

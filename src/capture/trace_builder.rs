@@ -91,7 +91,7 @@ impl TraceSceneBuilder {
             let material = object.create_traced_material.map_or_else(|| object.material.clone(), |create| create());
             for batch in &list.batches[self.next_batch..] {
                 let mut captured = recorder.execute_capture(list, batch)?;
-                captured.repair_vertices(&object.name, &mut self.warnings);
+                captured.repair_vertices(object.id, &mut self.warnings);
                 self.next_batch += 1;
                 self.triangle_count += captured.vertices.len() / 3;
                 check_triangle_limit(object, self.triangle_count, MAX_TRIANGLES)?;

@@ -45,9 +45,9 @@ impl CheckCommand {
                 crate::diagnostic::push_unique(&mut warnings, requirement);
             }
         }
-        for (object_name, inputs) in renderer.list_input_bindings(&world) {
+        for (object_id, inputs) in renderer.list_input_bindings(&world) {
             let rows = inputs.iter().map(|input| format!("\n  {:40} <- {}", input.declaration, input.source));
-            print_result(format!("{object_name}:{}", String::from_iter(rows)))?;
+            print_result(format!("{object_id}:{}", String::from_iter(rows)))?;
         }
         if !warnings.is_empty() {
             let errors = warnings.into_iter().map(|warning| warning.with_severity(Severity::Error));

@@ -74,15 +74,15 @@ impl InspectCommand {
             );
         }
         let objects = list_inspectable_objects(&renderer.passes, world);
-        let available = Vec::from_iter(objects.iter().map(|object| object.descriptor.name.clone()));
-        let object = match (picked.as_ref().map(|id| &id.object_name).or(self.object.as_ref()), &objects[..]) {
+        let available = Vec::from_iter(objects.iter().map(|object| object.descriptor.id.to_string()));
+        let object = match (picked.as_ref().map(|id| id.object_id.to_string()).or(self.object.clone()), &objects[..]) {
             (_, []) => bail!("the scene has nothing that a geometry shader draws"),
             (None, [object]) => object,
             (None, _) => {
                 bail!("give --object or --pixel, because the scene has several objects: {}", available.join(", "))
             }
-            (Some(name), _) => (objects.iter().find(|object| object.descriptor.name == *name))
-                .ok_or_else(|| CaptureError::UnknownObject { requested: name.clone(), available })?,
+            (Some(name), _) => (objects.iter().find(|object| object.descriptor.id.to_string() == name))
+                .ok_or_else(|| CaptureError::UnknownObject { requested: name, available })?,
         };
         let invocations = InvocationList::new(renderer, world, frame, object)?;
         if let Some(id) = picked {
@@ -93,7 +93,7 @@ impl InspectCommand {
             format!(
                 "--index {} is out of range: {} has {} primitives, counted from 0",
                 self.index,
-                object.descriptor.name,
+                object.descriptor.id,
                 invocations.count_invocations()
             )
         })?;
@@ -128,7 +128,7 @@ impl InspectCommand {
         if self.json {
             let to_json = |values: &[LoggedValue]| Value::from_iter(values.iter().map(LoggedValue::to_json));
             print_result(json!({
-                "object": id.object_name,
+                "object": id.object_id.to_string(),
                 "index": index,
                 "inputs": to_json(&report.input_records),
                 "vertices": to_json(&report.vertex_records),
@@ -138,7 +138,7 @@ impl InspectCommand {
         } else {
             let [inputs, vertices] = [("input", &report.input_records), ("vertex", &report.vertex_records)]
                 .map(|(label, records)| LoggedValue::format_records(label, records).join("\n"));
-            print_result(format!("{}, primitive {index}\n\n{inputs}\n\n{vertices}", id.object_name))?;
+            print_result(format!("{}, primitive {index}\n\n{inputs}\n\n{vertices}", id.object_id))?;
             for (text, values) in logs {
                 let rows =
                     String::from_iter(values.iter().enumerate().map(|(index, value)| format!("\n{index:<6}  {value}")));

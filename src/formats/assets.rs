@@ -2,7 +2,7 @@
 
 use super::images::{DecodedImage, decode_image};
 use super::import::{self, HEADER_BYTES, Model};
-use crate::diagnostic::{Diagnostic, Severity};
+use crate::diagnostic::{Diagnostic, DiagnosticKind, Severity};
 use crate::io;
 use crate::shading::ColorTexture;
 use image::RgbaImage;
@@ -138,7 +138,7 @@ impl AssetDirectory {
         let path = self.format_path(name);
         self.warnings
             .borrow_mut()
-            .retain(|warning| warning.path != path || !warning.message.starts_with(import::IGNORED_COLUMNS));
+            .retain(|warning| warning.path != path || warning.kind != DiagnosticKind::IgnoredColumns);
         Ok(model)
     }
 

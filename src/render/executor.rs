@@ -2,6 +2,7 @@
 
 use super::draw_call::{DrawCall, DrawRange, RenderQueue};
 use crate::gl::{BlendMode, DeviceProfile, Gl, Primitive, RasterState, UniformSet};
+use crate::scene::ObjectId;
 use crate::shaders::LinkedProgram;
 use std::rc::Rc;
 
@@ -10,6 +11,7 @@ const MAX_BATCH_VERTEX_RATIO: f32 = 1.1;
 
 /// The draw calls of one object in one render queue, each with its linked program.
 pub(crate) struct DrawList {
+    pub(super) object_id: ObjectId,
     /// For the profiler and for graphics debuggers.
     pub(crate) label: String,
     pub(crate) queue: RenderQueue,
@@ -19,7 +21,7 @@ pub(crate) struct DrawList {
 impl DrawList {
     /// Omits a call whose entry in `programs` failed to link or cannot emit a primitive.
     pub(crate) fn group_by_queue(
-        name: &str,
+        object_id: ObjectId,
         programs: &[Option<Rc<LinkedProgram>>],
         calls: Vec<DrawCall>,
         is_wireframe: bool,
@@ -38,7 +40,12 @@ impl DrawList {
                 Some(list) => list.calls.push((linked, call)),
                 None => {
                     let suffix = if matches!(queue, RenderQueue::Blended(_)) { " blended" } else { "" };
-                    lists.push(Self { label: format!("{name}{suffix}"), queue, calls: vec![(linked, call)] });
+                    lists.push(Self {
+                        object_id,
+                        label: format!("{object_id}{suffix}"),
+                        queue,
+                        calls: vec![(linked, call)],
+                    });
                 }
             }
         }

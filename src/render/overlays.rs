@@ -64,7 +64,7 @@ impl Renderer {
                             Rc::make_mut(&mut call.uniforms)
                                 .set_value(uniforms::WATCH_RANGE, DVec2::from(*range).as_vec2());
                         }
-                        lists.retain(|list| list.label.trim_suffix(" blended") != object.descriptor.name);
+                        lists.retain(|list| list.object_id != object.descriptor.id);
                         lists.extend(colored);
                         break;
                     }
@@ -119,7 +119,7 @@ impl Renderer {
             Vec::from_iter(self.passes.describe_object_programs(world, object, variant).iter().map(modify));
         let programs = Vec::from_iter(self.programs.link_programs(&descriptors)?.into_iter().map(Some));
         let calls = self.build_draw_calls(world, frame, object, variant, &programs, culling);
-        Ok(DrawList::group_by_queue(&object.descriptor.name, &programs, calls, false))
+        Ok(DrawList::group_by_queue(object.descriptor.id, &programs, calls, false))
     }
 
     /// Returns the object whose shaders the scene's exercise is about.
@@ -127,7 +127,7 @@ impl Renderer {
         let exercise = world.get_scene().exercise.as_ref()?;
         let variant = ShaderVariant::for_capture(world, false, DebugVariant::None);
         self.passes.list_objects_in_variant(world, variant).into_iter().find(|object| match &exercise.object {
-            Some(name) => object.descriptor.name == *name,
+            Some(name) => object.descriptor.id.to_string() == *name,
             None => self
                 .passes
                 .describe_object_programs(world, object, variant)

@@ -17,7 +17,7 @@ use crate::diagnostic::{Diagnostic, Diagnostics, push_unique};
 use crate::gl::{
     ColorFormat, DeviceProfile, Gl, GlError, RasterState, RenderTarget, RenderTargetDescriptor, UniformSet,
 };
-use crate::scene::SceneUniforms;
+use crate::scene::{ObjectId, SceneUniforms};
 use crate::shaders::{LinkedProgram, PassKind, ProgramCache, ShaderSources, collect_warnings};
 use crate::shading::Srgb;
 use crate::world::World;
@@ -132,13 +132,13 @@ impl Renderer {
     }
 
     /// Returns each object that has plain shaders, with what sets each of their inputs.
-    pub(crate) fn list_input_bindings(&self, world: &World) -> Vec<(String, Vec<InputBinding>)> {
+    pub(crate) fn list_input_bindings(&self, world: &World) -> Vec<(ObjectId, Vec<InputBinding>)> {
         let describe_object = |object: SceneObject| {
             let descriptors =
                 self.passes.describe_object_programs(world, &object, self.color_variant?.list_view_variants(world)[0]);
             let inputs =
                 self.passes.describe_inputs(world, &object, &*self.programs.find_program(descriptors.first()?)?);
-            (!inputs.is_empty()).then_some((object.descriptor.name, inputs))
+            (!inputs.is_empty()).then_some((object.descriptor.id, inputs))
         };
         self.passes
             .list_objects(world)
@@ -337,7 +337,7 @@ impl Renderer {
             let programs: Vec<_> =
                 descriptors.iter().map(|descriptor| self.programs.get_program(descriptor).cloned()).collect();
             let calls = self.build_draw_calls(world, frame, &object, variant, &programs, culling);
-            lists.extend(DrawList::group_by_queue(&object.descriptor.name, &programs, calls, variant.is_wireframe()));
+            lists.extend(DrawList::group_by_queue(object.descriptor.id, &programs, calls, variant.is_wireframe()));
         }
         lists.sort_by_key(|list| list.queue);
         lists

@@ -7,6 +7,7 @@ mod file;
 mod ineffective;
 mod keys;
 mod landscape;
+mod object_id;
 mod objects;
 mod plants;
 mod preview;
@@ -26,6 +27,7 @@ pub(crate) use landscape::{
     MAX_TREE_RANGE, MountainSettings, ParticleSettings, ParticleShape, RockSettings, TreeSettings, TreeShape,
     WaterSettings,
 };
+pub use object_id::ObjectId;
 pub use objects::CurveSettings;
 pub(crate) use objects::{
     CapStyle, MAX_SCATTER_RANGE, MAX_SPAN_SEGMENTS, MaterialOverrides, MeshSettings, ProceduralShape, SphereSettings,
@@ -81,14 +83,6 @@ pub struct Scene {
     pub(crate) exercise: Option<Exercise>,
 }
 
-/// A tree's branches have shaders of their own, so they are an object whose name is the tree's path followed by this.
-pub(crate) const BRANCHES_SUFFIX: &str = ".branches";
-
-/// Returns the dotted path of the section that defines an object.
-pub(crate) fn get_object_path(object_name: &str) -> &str {
-    object_name.trim_suffix(BRANCHES_SUFFIX)
-}
-
 impl Scene {
     /// Returns true if the scene has any of the effects that a slow machine omits first.
     pub(crate) fn has_optional_effects(&self) -> bool {
@@ -106,9 +100,7 @@ impl Scene {
 
     /// Returns false if the object at the dotted `path` is hidden.
     pub(crate) fn is_visible(&self, path: &str) -> bool {
-        self.get_section(get_object_path(path))
-            .and_then(|section| section.get_value("visible")?.as_bool())
-            .unwrap_or(true)
+        self.get_section(path).and_then(|section| section.get_value("visible")?.as_bool()).unwrap_or(true)
     }
 
     /// Returns true if the scene has terrain, trees, water or grass on the ground, and therefore a horizon, fog and a scale in metres.

@@ -30,8 +30,8 @@ use crate::diagnostic::Diagnostic;
 use crate::formats::AssetDirectory;
 use crate::geometry::{Bounds, Grid2d, Random};
 use crate::scene::{
-    CloudSettings, CurveSettings, MeshSettings, MountainSettings, Override, PrimitiveSettings, RockSettings, Scene,
-    SceneFile, SceneUniform, SkySettings, SphereSettings, SunSettings, TreeShape,
+    CloudSettings, CurveSettings, MeshSettings, MountainSettings, ObjectId, Override, PrimitiveSettings, RockSettings,
+    Scene, SceneFile, SceneUniform, SkySettings, SphereSettings, SunSettings, TreeShape,
 };
 use crate::shading::{Clouds, EnvironmentLight, EnvironmentMap, Fog, Mountains, Sky};
 use cached::Cached;
@@ -101,8 +101,8 @@ struct WorldCache {
     solids: Cached<SolidsKey, Vec<Solid>>,
     grass: grass::GrassCache,
     vertex_tables: Cached<VertexTableKey, VertexTable>,
-    /// By dotted path, settings and vertices.
-    plain_objects: Cached<(String, PrimitiveSettings, VertexTableKey), PlainObject>,
+    /// By identifier, settings and vertices.
+    plain_objects: Cached<(ObjectId, PrimitiveSettings, VertexTableKey), PlainObject>,
     /// By file name.
     images: Cached<String, RgbaImage>,
     /// By settings and sun direction.
@@ -292,16 +292,16 @@ fn rebuild_world(
         curves.push(cache.curves.get_or_build(&previous.curves, key, |_| Curve::new(settings, &assets, sky.to_sun))?);
     }
     let mut plain_objects = Vec::new();
-    for (name, settings, key) in plain::list_plain_settings(&scene) {
+    for (id, settings, key) in plain::list_plain_settings(&scene) {
         let vertices = cache
             .vertex_tables
             .get_or_build(&previous.vertex_tables, key.clone(), |key| VertexTable::load_table(key, &assets));
-        let vertices = vertices.map_err(|error| error.with_key(&name))?;
+        let vertices = vertices.map_err(|error| error.with_key(&id.to_string()))?;
         let create_object =
-            |(name, settings, _): &(String, PrimitiveSettings, _)| PlainObject::new(name, settings, vertices);
+            |(id, settings, _): &(ObjectId, PrimitiveSettings, _)| PlainObject::new(*id, settings, vertices);
         plain_objects.push(cache.plain_objects.get_or_build(
             &previous.plain_objects,
-            (name, settings, key),
+            (id, settings, key),
             create_object,
         )?);
     }

@@ -5,7 +5,7 @@ use super::terrain::Terrain;
 use crate::diagnostic::Diagnostic;
 use crate::formats::AssetDirectory;
 use crate::geometry::{Bounds, Mesh};
-use crate::scene::{MaterialOverrides, MeshSettings, Scene, SphereSettings};
+use crate::scene::{MaterialOverrides, MeshSettings, ObjectId, Scene, SphereSettings};
 use crate::shading::{Material, MaterialKind, Submesh};
 use glam::{DAffine3, DVec3, Vec3};
 use rayon::prelude::*;
@@ -18,8 +18,7 @@ static BUST: LazyLock<Arc<Mesh>> = LazyLock::new(|| super::bust::generate_bust()
 
 /// A mesh or a sphere: an object whose triangles are known on the CPU.
 pub(crate) struct Solid {
-    /// Its dotted path in the scene, such as `meshes.0`.
-    pub(crate) name: String,
+    pub(crate) id: ObjectId,
     pub(crate) mesh: Arc<Mesh>,
     pub(crate) submeshes: Vec<Submesh>,
     /// Those that it would have if it were drawn. Grass can take their colours.
@@ -67,7 +66,7 @@ pub(super) fn build_solids(
         // A mesh's colour cannot exceed 1 in every format, so its vertices compensate for the texture's scale.
         let material = Material { color: Vec3::ONE, is_single_sided: true, ..super::textures::create_soil_material() };
         solids.push(Solid {
-            name: format!("rocks.{index}"),
+            id: ObjectId::Rocks(index),
             submeshes: Vec::from_iter(
                 settings.visible.then(|| Submesh { triangles: 0..mesh.triangles.len(), material }),
             ),
@@ -98,7 +97,7 @@ impl Solid {
         let submeshes = apply_material_overrides(submeshes, &settings.material_overrides, assets)?;
         let positions = mesh.vertices.iter().map(|vertex| vertex.position.as_dvec3());
         Ok(Self {
-            name: format!("meshes.{index}"),
+            id: ObjectId::Mesh(index),
             mesh: mesh.clone(),
             // Grass can still grow on a mesh that is hidden, or that plain shaders draw.
             submeshes: if settings.shaders.is_some() || !settings.visible { Vec::new() } else { submeshes.clone() },
@@ -120,7 +119,7 @@ impl Solid {
         let submeshes =
             Vec::from_iter(settings.visible.then(|| Submesh { triangles: 0..UNIT_SPHERE.triangles.len(), material }));
         Ok(Self {
-            name: format!("spheres.{index}"),
+            id: ObjectId::Sphere(index),
             mesh: UNIT_SPHERE.clone(),
             submeshes: apply_material_overrides(submeshes, &settings.material_overrides, assets)?,
             surface_submeshes: Vec::new(),

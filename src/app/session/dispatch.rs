@@ -16,7 +16,7 @@ use crate::app::view::create_view_overrides;
 use crate::capture::pick_object;
 use crate::formats::export::ImageFile;
 use crate::io::find_unused_path;
-use crate::scene::{get_object_path, list_built_in_scenes};
+use crate::scene::list_built_in_scenes;
 use crate::world::SimulationTime;
 use anyhow::{Context, Result, ensure};
 use glam::DVec2;
@@ -275,7 +275,7 @@ impl Session {
         let open = &self.open;
         // A stroke reports any error.
         if !open.reloader.is_compiling()
-            && let Ok(world) = build_world_with_map(&open.project, open.selection.get_painted_path(), self.brush.kind)
+            && let Ok(world) = build_world_with_map(&open.project, open.selection.get_painted_layer(), self.brush.kind)
         {
             self.renderer.prepare_frame_programs(&world, &open.build_adaptive_frame(), &Default::default());
         }
@@ -287,9 +287,12 @@ impl Session {
         let Some(point) = find_painted_point(open.project.get_world(), &open.view, fractions) else { return Ok(()) };
         let stroke = match slot {
             Some(stroke) => stroke,
-            None => {
-                slot.insert(BrushStroke::new(&open.project, open.selection.get_painted_path(), self.brush.kind, point)?)
-            }
+            None => slot.insert(BrushStroke::new(
+                &open.project,
+                open.selection.get_painted_layer(),
+                self.brush.kind,
+                point,
+            )?),
         };
         if !stroke.extend_stroke(point, &self.brush, &open.view, &mut open.project)? {
             self.notifications.show_silently("that is outside the maps, whose size is `grass.mask_size`");
@@ -317,14 +320,15 @@ impl Session {
         let open = &mut self.open;
         let frame = open.build_adaptive_frame();
         let position_px = position * frame.size.as_dvec2();
-        let (object_name, id) = pick_object(&mut self.renderer, open.project.get_world(), &frame, position_px)?.unzip();
+        let (object_id, id) = pick_object(&mut self.renderer, open.project.get_world(), &frame, position_px)?.unzip();
         let id = id.flatten();
-        let description = id.as_ref().map(ToString::to_string).or(object_name.clone()).unwrap_or("nothing".into());
+        let description =
+            id.as_ref().map(ToString::to_string).or(object_id.map(|id| id.to_string())).unwrap_or("nothing".into());
         open.inspection = id.map(|id| Inspection::new(id, frame));
         open.trace_job = None;
-        open.selection.is_picked = object_name.is_some();
-        if let Some(name) = object_name {
-            open.selection.path = Some(get_object_path(&name).into());
+        open.selection.is_picked = object_id.is_some();
+        if let Some(object_id) = object_id {
+            open.selection.path = Some(object_id.get_section_path());
         }
         self.notifications.show_message(format!("picked {description} in {} ms", start.elapsed().as_millis()));
         Ok(())

@@ -5,7 +5,7 @@
 use crate::app::project::Project;
 use crate::app::view::View;
 use crate::formats::{DecodedImage, encode_png};
-use crate::scene::Override;
+use crate::scene::{ObjectId, Override};
 use crate::shading::Srgb;
 use crate::world::World;
 use crate::world::grass::{BrushDab, Canvas, MapKind};
@@ -81,9 +81,8 @@ struct PaintedMap {
 }
 
 impl PaintedMap {
-    /// `layer_path` is the dotted path of the grass or of one of its kinds.
-    fn new(project: &Project, layer_path: &str, kind: MapKind) -> Result<Self> {
-        let key = format!("{layer_path}.{}", kind.get_setting_name());
+    fn new(project: &Project, layer: ObjectId, kind: MapKind) -> Result<Self> {
+        let key = format!("{layer}.{}", kind.get_setting_name());
         let used_names = project.get_scene().list_text_settings();
         let old_name = used_names.iter().find(|(other, _)| *other == key).map(|(_, name)| name);
         let image = old_name.map(|name| project.get_world().assets.load_image(name.as_ref())).transpose()?;
@@ -111,8 +110,8 @@ impl PaintedMap {
 }
 
 /// Returns the world as a first stroke of `kind` would make it, so that its programs can be compiled in advance.
-pub(crate) fn build_world_with_map(project: &Project, layer_path: &str, kind: MapKind) -> Result<World> {
-    PaintedMap::new(project, layer_path, kind)?.build_preview(project)
+pub(crate) fn build_world_with_map(project: &Project, layer: ObjectId, kind: MapKind) -> Result<World> {
+    PaintedMap::new(project, layer, kind)?.build_preview(project)
 }
 
 /// Returns the point of the grass's surface at `fractions` of the view's width and height.
@@ -129,8 +128,8 @@ pub(crate) struct BrushStroke {
 }
 
 impl BrushStroke {
-    pub(crate) fn new(project: &Project, layer_path: &str, kind: MapKind, position: DVec3) -> Result<Self> {
-        let mut map = PaintedMap::new(project, layer_path, kind)?;
+    pub(crate) fn new(project: &Project, layer: ObjectId, kind: MapKind, position: DVec3) -> Result<Self> {
+        let mut map = PaintedMap::new(project, layer, kind)?;
         if !map.changes.is_empty() {
             map.changes.extend(choose_map_size(project.get_world(), position));
         }

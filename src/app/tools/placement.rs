@@ -1,6 +1,6 @@
 //! Finds and changes the positions of objects.
 
-use crate::scene::{Override, Scene, Setting};
+use crate::scene::{ObjectId, Override, Scene, Setting};
 use crate::world::World;
 use glam::{DVec3, Vec3Swizzles};
 
@@ -26,18 +26,20 @@ pub(crate) fn create_translation(scene: &Scene, path: &str, offset: DVec3, dista
     })
 }
 
-/// Returns the centre of the movable object at `path`.
-pub(crate) fn find_object_center(world: &World, path: &str, seconds: f64) -> Option<DVec3> {
-    if let Some(object) = world.plain_objects.iter().find(|object| object.name == path) {
+/// Returns the centre of the object `id`, if it can be moved.
+pub(crate) fn find_object_center(world: &World, id: ObjectId, seconds: f64) -> Option<DVec3> {
+    if let Some(object) = world.plain_objects.iter().find(|object| object.id == id) {
         return Some(object.compute_input_bounds().get_center());
     }
-    if let Some(solid) = world.solids.iter().find(|solid| solid.name == path) {
-        return Some(solid.compute_center(seconds));
+    match id {
+        ObjectId::Tree(index) => {
+            let tree = world.get_scene().trees.get(index).filter(|tree| tree.scatter.is_none())?;
+            Some(tree.position + (world.terrain.sample_height(tree.position.xz()) + 0.15 * tree.height) * DVec3::Y)
+        }
+        ObjectId::Curve(index) => {
+            let curve = world.curves.get(index).filter(|curve| !curve.is_scattered())?;
+            Some(curve.rest_bounds.get_center())
+        }
+        _ => world.solids.iter().find(|solid| solid.id == id).map(|solid| solid.compute_center(seconds)),
     }
-    if let Some(index) = path.strip_prefix("trees.") {
-        let tree = world.get_scene().trees.get(index.parse::<usize>().ok()?).filter(|tree| tree.scatter.is_none())?;
-        return Some(tree.position + (world.terrain.sample_height(tree.position.xz()) + 0.15 * tree.height) * DVec3::Y);
-    }
-    let curve = world.curves.get(path.strip_prefix("curves.")?.parse::<usize>().ok()?)?;
-    (!curve.is_scattered()).then(|| curve.rest_bounds.get_center())
 }

@@ -3,7 +3,7 @@
 use super::placement::{RELATIVE_SIZE, create_translation, find_object_center};
 use crate::app::view::View;
 use crate::render::Renderer;
-use crate::scene::{Override, Scene};
+use crate::scene::{ObjectId, Override, Scene};
 use crate::world::World;
 use anyhow::{Context, Result};
 use glam::DVec3;
@@ -19,7 +19,7 @@ pub(crate) struct Selection {
 impl Selection {
     /// Selects the object that an exercise is about, or else the most prominent one.
     pub(crate) fn from_default(renderer: &Renderer, world: &World) -> Self {
-        let exercise_path = renderer.find_exercise_object(world).map(|object| object.descriptor.name);
+        let exercise_path = renderer.find_exercise_object(world).map(|object| object.descriptor.id.get_section_path());
         let paths = ["grass", "primitives.0", "curves.0", "meshes.0", "spheres.0"];
         let prominent_path = paths.into_iter().find(|path| world.get_scene().get_section(path).is_some());
         Self { path: exercise_path.or(prominent_path.map(String::from)), is_picked: false }
@@ -38,9 +38,14 @@ impl Selection {
         path.context("nothing is selected; click an object first")
     }
 
-    /// Returns the dotted path of the selected kind of plant, or else of the grass.
-    pub(crate) fn get_painted_path(&self) -> &str {
-        self.path.as_deref().filter(|path| path.starts_with("grass.kinds.")).unwrap_or("grass")
+    /// Returns `None` unless the selection is an object.
+    pub(crate) fn get_object_id(&self) -> Option<ObjectId> {
+        ObjectId::from_path(self.path.as_ref()?)
+    }
+
+    /// Returns the selected kind of plant, or else the grass.
+    pub(crate) fn get_painted_layer(&self) -> ObjectId {
+        self.get_object_id().filter(|id| id.is_grass()).unwrap_or(ObjectId::Grass)
     }
 }
 
@@ -51,7 +56,7 @@ pub(crate) fn list_duplication(path: &str, world: &World, view: &View) -> Result
     let copy_path = format!("{list}.{}", scene.count_list_items(list));
     let mut changes = scene.list_changes_to_copy(&copy_path, scene, path);
     let camera = view.get_camera();
-    let center = find_object_center(world, path, view.playback.time.seconds);
+    let center = ObjectId::from_path(path).and_then(|id| find_object_center(world, id, view.playback.time.seconds));
     let distance = center.map_or(0.0, |center| center.distance(camera.eye));
     let offset = 2.0 * RELATIVE_SIZE * distance * (camera.orientation * DVec3::X);
     if let Some(change) = create_translation(scene, path, offset, distance) {

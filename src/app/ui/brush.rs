@@ -15,7 +15,10 @@ pub(super) fn show_controls(ui: &mut Ui, session: &Session, output: &mut UiOutpu
     let mut brush = session.brush;
     ui.label(format!(
         "Painting: {}",
-        super::outline::format_section_label(session.get_scene(), session.open.selection.get_painted_path())
+        super::outline::format_section_label(
+            session.get_scene(),
+            &session.open.selection.get_painted_layer().to_string()
+        )
     ));
     ui.horizontal_wrapped(|ui| {
         for (&kind, label) in MapKind::VARIANTS.iter().zip(KIND_LABELS) {

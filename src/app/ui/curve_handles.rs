@@ -6,6 +6,7 @@ use super::theme::ACCENT_COLOR;
 use crate::app::action::Action;
 use crate::app::session::Session;
 use crate::app::tools::curve::EditablePoints;
+use crate::scene::ObjectId;
 use egui::{Color32, Rect, Response, Ui};
 use glam::DVec3;
 
@@ -16,12 +17,13 @@ const MAX_POINT_COUNT: usize = 400;
 pub(super) fn show_curve_handles(
     ui: &Ui,
     session: &Session,
-    path: &str,
+    id: ObjectId,
     projection: ScreenProjection,
     output: &mut UiOutput,
 ) {
-    let curve =
-        path.strip_prefix("curves.").and_then(|index| session.get_scene().curves.get(index.parse::<usize>().ok()?));
+    let ObjectId::Curve(curve_index) = id else { return };
+    let path = &id.to_string();
+    let curve = session.get_scene().curves.get(curve_index);
     let Some((curve, mut editable)) =
         curve.filter(|curve| curve.scatter.is_none()).and_then(|curve| Some((curve, EditablePoints::new(curve)?)))
     else {

@@ -4,7 +4,7 @@ use super::output::UiOutput;
 use super::projection::ScreenProjection;
 use crate::app::session::Session;
 use crate::app::tools::placement::{create_translation, find_object_center};
-use crate::scene::Scene;
+use crate::scene::{ObjectId, Scene};
 use egui::{Color32, Pos2, Rect, Ui};
 use glam::DVec3;
 
@@ -29,12 +29,11 @@ impl Gizmo {
         &mut self,
         ui: &Ui,
         session: &Session,
-        path: &str,
+        id: ObjectId,
         projection: ScreenProjection,
         output: &mut UiOutput,
     ) {
-        let Some(center) = find_object_center(session.get_world(), path, session.open.view.playback.time.seconds)
-        else {
+        let Some(center) = find_object_center(session.get_world(), id, session.open.view.playback.time.seconds) else {
             return;
         };
         let Some(screen_center) = projection.project_point(center) else { return };
@@ -71,7 +70,8 @@ impl Gizmo {
                 None => projection.unproject_point(pointer, *center) - projection.unproject_point(*start, *center),
             };
             if response.drag_delta() != egui::Vec2::ZERO
-                && let Some(change) = create_translation(scene, path, offset, center.distance(projection.camera.eye))
+                && let Some(change) =
+                    create_translation(scene, &id.to_string(), offset, center.distance(projection.camera.eye))
             {
                 output.change_setting(change);
             }

@@ -22,7 +22,7 @@ pub(super) fn show_inspector(ui: &mut Ui, session: &Session, output: &mut UiOutp
     let Some(inspection @ Inspection { id, report, .. }) = &session.open.inspection else { return };
     ui.horizontal(|ui| {
         output.show_button(ui, "Close", Action::Window(WindowAction::CloseOrQuit));
-        let path = crate::scene::get_object_path(&id.object_name);
+        let path = &id.object_id.get_section_path();
         let label = super::outline::format_section_label(session.get_scene(), path);
         ui.label(RichText::new(id.to_string().replacen(path, &label, 1)).color(ACCENT_COLOR));
         let Some(report) = report else {

@@ -135,7 +135,7 @@ fn show_selection(ui: &mut Ui, session: &Session, output: &mut UiOutput) {
         }
     }
     for (_, inputs) in
-        session.renderer.list_input_bindings(session.get_world()).into_iter().filter(|(name, _)| name == path)
+        session.renderer.list_input_bindings(session.get_world()).into_iter().filter(|(id, _)| id.to_string() == *path)
     {
         egui::CollapsingHeader::new("Inputs of the shaders").default_open(true).show_unindented(ui, |ui| {
             for input in inputs {

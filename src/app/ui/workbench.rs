@@ -60,13 +60,13 @@ impl Workbench {
         {
             ui.painter().circle_filled(knot, 5.0, ACCENT_COLOR);
         }
-        if let Some(path) = &session.open.selection.path
+        if let Some(id) = session.open.selection.get_object_id()
             && session.is_selection_shown()
             && session.open.trace_job.is_none()
             && matches!(session.open.tool, Tool::Select)
         {
-            self.gizmo.show_gizmo(ui, session, path, projection, &mut output);
-            curve_handles::show_curve_handles(ui, session, path, projection, &mut output);
+            self.gizmo.show_gizmo(ui, session, id, projection, &mut output);
+            curve_handles::show_curve_handles(ui, session, id, projection, &mut output);
         }
         let mut card_rect = output.view_rect;
         if output.dock_rects.is_empty() {

@@ -11,7 +11,6 @@ mod ply;
 mod polygon;
 mod svg;
 
-pub(super) use csv::IGNORED_COLUMNS;
 pub(crate) use model::validate_point_count;
 pub use model::{Model, UpAxis};
 

@@ -14,7 +14,7 @@ use crate::gl::{
 use crate::render::draw_call::RenderQueue;
 use crate::render::gpu_cache::GpuCache;
 use crate::render::{DebugVariant, DrawCall, DrawId, DrawRange, ShaderVariant, uniforms};
-use crate::scene::{CapStyle, MAX_SCATTER_RANGE, MAX_SCATTERED_INSTANCES};
+use crate::scene::{CapStyle, MAX_SCATTER_RANGE, MAX_SCATTERED_INSTANCES, ObjectId};
 use crate::shaders::{PassKind, ProgramDescriptor};
 use crate::shading::{Material, MaterialKind};
 use crate::world::curves::{ChordErrors, Curve, CurveInstance, CurveLod, StripLod};
@@ -84,8 +84,8 @@ impl Pass for CurvesPass {
                 triangles_per_square_metre: 0.0,
                 max_range: (MAX_SCATTERED_INSTANCES / (density * std::f64::consts::PI)).sqrt().min(MAX_SCATTER_RANGE),
             });
-            let name = format!("curves.{index}");
-            let cost_settings = format!("`{name}.segments`, `{name}.sides` or `render.detail`");
+            let id = ObjectId::Curve(index);
+            let cost_settings = format!("`{id}.segments`, `{id}.sides` or `render.detail`");
             let plants = (curve.style != CurveStyle::Line).then(|| PlantParameters {
                 stiffness: (if curve.settings.wind { curve.settings.flex as f32 } else { 0.0 })
                     .max(RIGID_STIFFNESS.recip())
@@ -101,7 +101,7 @@ impl Pass for CurvesPass {
                 material,
                 cost_settings,
                 ground_cover,
-                ..ObjectDescriptor::new(name, MaterialKind::Lambert)
+                ..ObjectDescriptor::new(id, MaterialKind::Lambert)
             }
         })
     }

@@ -5,7 +5,7 @@ use crate::gl::{DepthMode, InputPrimitive, Primitive, RasterState, UniformSet, V
 use crate::render::draw_call::{EffectStep, RenderQueue};
 use crate::render::variant::Effects;
 use crate::render::{DebugVariant, DrawCall, DrawRange, ShaderVariant, uniforms};
-use crate::scene::ViewMode;
+use crate::scene::{ObjectId, ViewMode};
 use crate::shaders::{PassKind, ProgramDescriptor};
 use crate::shading::MaterialKind;
 use crate::world::World;
@@ -39,7 +39,10 @@ fn list_steps(world: &World, variant: ShaderVariant) -> Vec<EffectStep> {
 impl Pass for EffectsPass {
     fn describe_objects(&self, world: &World) -> Vec<ObjectDescriptor> {
         Vec::from_iter(
-            world.get_scene().has_optional_effects().then(|| ObjectDescriptor::new("effects", MaterialKind::Unlit)),
+            world
+                .get_scene()
+                .has_optional_effects()
+                .then(|| ObjectDescriptor::new(ObjectId::Effects, MaterialKind::Unlit)),
         )
     }
 

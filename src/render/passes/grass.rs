@@ -15,7 +15,7 @@ use crate::render::frame_uniforms::compute_growth_limits;
 use crate::render::gpu_cache::GpuCache;
 use crate::render::variant::list_features;
 use crate::render::{DrawCall, DrawId, DrawRange, ShaderVariant, uniforms};
-use crate::scene::{GrassSettings, MAX_GRASS_RANGE, PlantShape};
+use crate::scene::{GrassSettings, MAX_GRASS_RANGE, ObjectId, PlantShape};
 use crate::shaders::{PassKind, ProgramDescriptor};
 use crate::shading::{Material, MaterialKind};
 use crate::world::grass::{self, BladeLod, GrassLayer, GrassLod, MeshRoot, RootSource, Tile};
@@ -100,7 +100,7 @@ fn create_layer_material(layer: &GrassLayer) -> Material {
 
 impl Pass for GrassPass {
     fn describe_objects(&self, world: &World) -> Vec<ObjectDescriptor> {
-        let describe_layer = |layer @ GrassLayer { path, settings, roots, .. }: &GrassLayer| {
+        let describe_layer = |(index, layer @ GrassLayer { path, settings, roots, .. }): (usize, &GrassLayer)| {
             let triangles_per_plant = grass::count_triangles_per_plant(settings, settings.segments);
             let triangles_per_square_metre = settings.density * f64::from(triangles_per_plant);
             ObjectDescriptor {
@@ -113,10 +113,10 @@ impl Pass for GrassPass {
                 ground_cover: roots
                     .is_on_ground()
                     .then_some(GroundCover { triangles_per_square_metre, max_range: MAX_GRASS_RANGE }),
-                ..ObjectDescriptor::new(path, MaterialKind::Leaf)
+                ..ObjectDescriptor::new(ObjectId::from_grass_layer(index), MaterialKind::Leaf)
             }
         };
-        world.grass_layers.iter().map(describe_layer).collect()
+        world.grass_layers.iter().enumerate().map(describe_layer).collect()
     }
 
     /// One program for each LOD level, coarsest first.

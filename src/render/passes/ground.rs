@@ -9,6 +9,7 @@ use crate::render::draw_call::RenderQueue;
 use crate::render::frame_uniforms::{UNREACHED_FADE_RANGE, upload_grid};
 use crate::render::variant::list_features;
 use crate::render::{DrawCall, ShaderVariant, uniforms};
+use crate::scene::ObjectId;
 use crate::shaders::{PassKind, ProgramDescriptor};
 use crate::shading::MaterialKind;
 use crate::world::grass::PlantMaps;
@@ -64,7 +65,7 @@ impl Pass for GroundPass {
             is_reflected: true,
             cost_settings: "the radius".into(),
             ground_cover: Some(GroundCover { triangles_per_square_metre: 0.0, max_range: f64::INFINITY }),
-            ..ObjectDescriptor::new("terrain", MaterialKind::Lambert)
+            ..ObjectDescriptor::new(ObjectId::Terrain, MaterialKind::Lambert)
         }]
     }
 

@@ -22,6 +22,7 @@ use super::image_cache::ImageCache;
 use super::{DrawCall, FrameParameters, InputBinding, ShaderVariant};
 use crate::geometry::Frustum;
 use crate::gl::{DeviceProfile, Gl};
+use crate::scene::ObjectId;
 use crate::shaders::{LinkedProgram, ProgramDescriptor};
 use crate::shading::{Material, MaterialKind};
 use crate::world::World;
@@ -106,8 +107,8 @@ impl CullingVolume {
 /// What capture needs to know about an object, in addition to its draw calls.
 #[derive(Clone)]
 pub struct ObjectDescriptor {
-    /// Its dotted path in the scene, such as `curves.0`.
-    pub name: String,
+    /// Which object of the scene it is.
+    pub id: ObjectId,
     /// The closest match to its fragment shader, for export and tracing.
     pub(crate) material: Material,
     /// Replaces `material` for tracing.
@@ -125,9 +126,9 @@ pub struct ObjectDescriptor {
 }
 
 impl ObjectDescriptor {
-    pub(crate) fn new(name: impl Into<String>, material_kind: MaterialKind) -> Self {
+    pub(crate) fn new(id: ObjectId, material_kind: MaterialKind) -> Self {
         Self {
-            name: name.into(),
+            id,
             material: Material::from_kind(material_kind),
             create_traced_material: None,
             cost_settings: "its detail".into(),
@@ -154,7 +155,7 @@ pub struct SceneObject {
     pass_index: usize,
     /// Its index among its pass's objects.
     object_index: usize,
-    /// Its name and material.
+    /// Its identifier and material.
     pub descriptor: ObjectDescriptor,
 }
 
@@ -173,7 +174,7 @@ impl PassList {
     /// Returns the visible objects.
     pub(crate) fn list_objects(&self, world: &World) -> Vec<SceneObject> {
         let mut objects = self.list_all_objects(world);
-        objects.retain(|object| world.get_scene().is_visible(&object.descriptor.name));
+        objects.retain(|object| world.get_scene().is_visible(&object.descriptor.id.get_section_path()));
         objects
     }
 

@@ -6,7 +6,7 @@ use crate::gl::{BlendMode, DepthMode, InputPrimitive, Primitive, RasterState, Un
 use crate::render::draw_call::RenderQueue;
 use crate::render::variant::Effects;
 use crate::render::{DrawCall, DrawRange, ShaderVariant, uniforms};
-use crate::scene::ParticleShape;
+use crate::scene::{ObjectId, ParticleShape};
 use crate::shaders::{PassKind, ProgramDescriptor};
 use crate::shading::{MaterialKind, Srgb};
 use crate::world::{LodMode, World};
@@ -39,7 +39,7 @@ impl Pass for ParticlesPass {
                 if particles[index].shape == ParticleShape::Firefly { MaterialKind::Unlit } else { MaterialKind::Leaf };
             ObjectDescriptor {
                 cost_settings: format!("`particles.{index}.count`"),
-                ..ObjectDescriptor::new(format!("particles.{index}"), kind)
+                ..ObjectDescriptor::new(ObjectId::Particles(index), kind)
             }
         })
     }

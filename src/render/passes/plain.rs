@@ -87,7 +87,7 @@ impl Pass for PlainPass {
                 color: object.settings.color.to_linear(),
                 ..Material::from_kind(MaterialKind::Lambert)
             },
-            ..ObjectDescriptor::new(&object.name, MaterialKind::Lambert)
+            ..ObjectDescriptor::new(object.id, MaterialKind::Lambert)
         };
         world.plain_objects.iter().map(describe_object).collect()
     }
@@ -183,17 +183,18 @@ impl Pass for PlainPass {
         let unused_count = table.count_unused_vertices(mode);
         let message = format!(
             "in `{}`, {unused_count} of the vertices complete no primitive: one of {mode_name} takes {}",
-            object.name,
+            object.id,
             mode.count_vertices()
         );
-        let warning = (unused_count > 0)
-            .then(|| Diagnostic::from_message(message).with_key(&object.name).with_severity(Severity::Warning));
+        let warning = (unused_count > 0).then(|| {
+            Diagnostic::from_message(message).with_key(&object.id.to_string()).with_severity(Severity::Warning)
+        });
         let source = format!(
             "{} {}vertices",
             table.vertex_count,
             if object.vertices.vertex_count == 0 { "sample " } else { "" }
         );
-        let key = format!("{}.attributes", object.name);
+        let key = format!("{}.attributes", object.id);
         let mut rows = vec![InputBinding { declaration: mode_name.into(), source, warning }];
         rows.extend(bindings::describe_attributes(
             linked,

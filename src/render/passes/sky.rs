@@ -8,6 +8,7 @@ use crate::render::draw_call::RenderQueue;
 use crate::render::frame_uniforms::upload_grid;
 use crate::render::variant::{Effects, list_features};
 use crate::render::{DebugVariant, DrawCall, ShaderVariant, uniforms};
+use crate::scene::ObjectId;
 use crate::shaders::{PassKind, ProgramDescriptor};
 use crate::shading::{EnvironmentMap, MaterialKind};
 use crate::world::{HORIZON_DISTANCE, World};
@@ -43,7 +44,7 @@ impl Pass for SkyPass {
     fn describe_objects(&self, world: &World) -> Vec<ObjectDescriptor> {
         let has_sky = world.get_scene().render.background.is_none();
         if has_sky {
-            vec![ObjectDescriptor { is_reflected: true, ..ObjectDescriptor::new("sky", MaterialKind::Unlit) }]
+            vec![ObjectDescriptor { is_reflected: true, ..ObjectDescriptor::new(ObjectId::Sky, MaterialKind::Unlit) }]
         } else {
             Vec::new()
         }

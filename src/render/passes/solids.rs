@@ -12,6 +12,7 @@ use crate::render::gpu_cache::GpuCache;
 use crate::render::reflections::{list_probed_solids, set_probe_uniforms};
 use crate::render::variant::list_features;
 use crate::render::{DrawCall, DrawRange, ShaderVariant, uniforms};
+use crate::scene::ObjectId;
 use crate::shaders::{PassKind, ProgramDescriptor};
 use crate::shading::ColorTexture;
 use crate::shading::{Material, MaterialKind};
@@ -66,7 +67,10 @@ impl Pass for SolidsPass {
         if world.solids.iter().all(|solid| solid.submeshes.is_empty()) {
             Vec::new()
         } else {
-            vec![ObjectDescriptor { is_reflected: true, ..ObjectDescriptor::new("meshes", MaterialKind::Lambert) }]
+            vec![ObjectDescriptor {
+                is_reflected: true,
+                ..ObjectDescriptor::new(ObjectId::Solids, MaterialKind::Lambert)
+            }]
         }
     }
 

@@ -12,7 +12,7 @@ use crate::gl::{
 use crate::render::gpu_cache::GpuCache;
 use crate::render::variant::Effects;
 use crate::render::{DrawCall, DrawId, DrawRange, ShaderVariant, uniforms};
-use crate::scene::{BRANCHES_SUFFIX, MAX_TREE_RANGE};
+use crate::scene::{MAX_TREE_RANGE, ObjectId};
 use crate::shaders::{PassKind, ProgramDescriptor};
 use crate::shading::MaterialKind;
 use crate::world::World;
@@ -102,8 +102,8 @@ impl Pass for TreesPass {
         let scene = world.get_scene();
         Vec::from_fn(2 * scene.trees.len(), |object_index| {
             let (index, is_branches) = split_object_index(object_index);
-            let name = format!("trees.{index}{}", if is_branches { BRANCHES_SUFFIX } else { "" });
-            let mut object = ObjectDescriptor::new(name, MaterialKind::Lambert);
+            let id = if is_branches { ObjectId::Branches(index) } else { ObjectId::Tree(index) };
+            let mut object = ObjectDescriptor::new(id, MaterialKind::Lambert);
             if !is_branches {
                 object.material = create_blade_material();
             }

@@ -7,6 +7,7 @@ use crate::gl::{InputPrimitive, UniformSet};
 use crate::render::draw_call::RenderQueue;
 use crate::render::variant::list_features;
 use crate::render::{DrawCall, ShaderVariant, uniforms};
+use crate::scene::ObjectId;
 use crate::shaders::{PassKind, ProgramDescriptor};
 use crate::shading::{Material, MaterialKind};
 use crate::world::terrain::Terrain;
@@ -28,7 +29,7 @@ impl Pass for WaterPass {
             material: Material { roughness: 0.05, ..Material::from_kind(MaterialKind::Glossy) },
             create_traced_material: Some(|| Material::from_kind(MaterialKind::Mirror)),
             ground_cover: Some(GroundCover { triangles_per_square_metre: 0.0, max_range: f64::INFINITY }),
-            ..ObjectDescriptor::new("water", MaterialKind::Glossy)
+            ..ObjectDescriptor::new(ObjectId::Water, MaterialKind::Glossy)
         }))
     }
 

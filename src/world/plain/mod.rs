@@ -10,15 +10,14 @@ pub(super) use vertices::VertexTableKey;
 
 use crate::diagnostic::Diagnostic;
 use crate::geometry::Bounds;
-use crate::scene::{DrawMode, MAX_PRIMITIVE_COUNT, MaterialOverrides, PrimitiveSettings, Scene};
+use crate::scene::{DrawMode, MAX_PRIMITIVE_COUNT, MaterialOverrides, ObjectId, PrimitiveSettings, Scene};
 use glam::{DAffine3, DVec3};
 use std::cell::Cell;
 use std::rc::Rc;
 
 /// One draw with plain shaders.
 pub(crate) struct PlainObject {
-    /// Its dotted path in the scene, such as `primitives.0`.
-    pub(crate) name: String,
+    pub(crate) id: ObjectId,
     pub(crate) settings: PrimitiveSettings,
     /// Empty if the object gets a sample input.
     pub(crate) vertices: Rc<VertexTable>,
@@ -27,7 +26,11 @@ pub(crate) struct PlainObject {
 }
 
 impl PlainObject {
-    pub(super) fn new(name: &str, settings: &PrimitiveSettings, vertices: Rc<VertexTable>) -> Result<Self, Diagnostic> {
+    pub(super) fn new(
+        id: ObjectId,
+        settings: &PrimitiveSettings,
+        vertices: Rc<VertexTable>,
+    ) -> Result<Self, Diagnostic> {
         let vertex_count = if vertices.vertex_count == 0 {
             VertexTable::from_sample(settings.mode.unwrap_or(DrawMode::Triangles), &[]).vertex_count
         } else {
@@ -36,11 +39,11 @@ impl PlainObject {
         let total_count = vertex_count as u64 * u64::from(settings.instances);
         if total_count > MAX_PRIMITIVE_COUNT.into() {
             let message = format!(
-                "`{name}` has {total_count} vertices over its `instances`, and the limit is {MAX_PRIMITIVE_COUNT}"
+                "`{id}` has {total_count} vertices over its `instances`, and the limit is {MAX_PRIMITIVE_COUNT}"
             );
-            return Err(Diagnostic::from_message(message).with_key(name));
+            return Err(Diagnostic::from_message(message).with_key(&id.to_string()));
         }
-        Ok(Self { name: name.into(), settings: settings.clone(), vertices, emitted_bounds: Cell::default() })
+        Ok(Self { id, settings: settings.clone(), vertices, emitted_bounds: Cell::default() })
     }
 
     pub(crate) fn compute_world_from_object(&self) -> DAffine3 {
@@ -62,20 +65,20 @@ impl PlainObject {
 }
 
 fn describe_object(
-    name: String,
+    id: ObjectId,
     settings: PrimitiveSettings,
     overrides: &MaterialOverrides,
-) -> (String, PrimitiveSettings, VertexTableKey) {
+) -> (ObjectId, PrimitiveSettings, VertexTableKey) {
     let PrimitiveSettings { attributes, indices, file, count, .. } = settings.clone();
     (
-        name,
+        id,
         settings,
         VertexTableKey { attributes, indices, file, count, color: overrides.color, texture: overrides.texture.clone() },
     )
 }
 
-/// Returns the dotted path, the settings and the source of vertices of each plain object.
-pub(super) fn list_plain_settings(scene: &Scene) -> Vec<(String, PrimitiveSettings, VertexTableKey)> {
+/// Returns the identifier, the settings and the source of vertices of each plain object.
+pub(super) fn list_plain_settings(scene: &Scene) -> Vec<(ObjectId, PrimitiveSettings, VertexTableKey)> {
     let meshes = scene.meshes.iter().enumerate().filter(|(_, mesh)| mesh.shaders.is_some()).map(|(index, mesh)| {
         let defaults = PrimitiveSettings::default();
         let settings = PrimitiveSettings {
@@ -85,10 +88,10 @@ pub(super) fn list_plain_settings(scene: &Scene) -> Vec<(String, PrimitiveSettin
             transform: mesh.transform.clone(),
             ..defaults
         };
-        describe_object(format!("meshes.{index}"), settings, &mesh.material_overrides)
+        describe_object(ObjectId::Mesh(index), settings, &mesh.material_overrides)
     });
     let primitives = scene.primitives.iter().enumerate().map(|(index, settings)| {
-        describe_object(format!("primitives.{index}"), settings.clone(), &MaterialOverrides::default())
+        describe_object(ObjectId::Primitive(index), settings.clone(), &MaterialOverrides::default())
     });
     meshes.chain(primitives).collect()
 }

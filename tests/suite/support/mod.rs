@@ -103,7 +103,7 @@ impl RenderFixture {
         let mut recorder = FeedbackRecorder::new(&self.renderer.gl).unwrap();
         let mut batches = Vec::new();
         for object in list_captured_objects(&self.renderer.passes, world) {
-            if object.descriptor.name.starts_with(prefix) {
+            if object.descriptor.id.to_string().starts_with(prefix) {
                 let list = CaptureList::new(&mut self.renderer, world, frame, &object, frustum).unwrap();
                 batches.extend(list.batches.iter().map(|batch| recorder.execute_capture(&list, batch).unwrap()));
             }

@@ -4,7 +4,7 @@ mod layout;
 
 use super::model::{Model, choose_origin, validate_number, validate_point_count};
 use super::{Importer, ModelFile};
-use crate::diagnostic::{Diagnostic, reject};
+use crate::diagnostic::{Diagnostic, DiagnosticKind, reject};
 use crate::geometry::{Basis, ControlPoint, Strands};
 use crate::io::decode_text;
 use crate::shading::Srgb;
@@ -15,9 +15,6 @@ use strum::VariantArray;
 
 pub(super) const IMPORTER: Importer =
     Importer { extensions: &["csv", "tsv"], check_header: None, read_model, empty_hint: "" };
-
-/// Begins the warning that does not apply where any column can be an attribute.
-pub(crate) const IGNORED_COLUMNS: &str = "these columns are ignored";
 
 struct PendingStrand {
     points: Vec<ControlPoint>,
@@ -237,10 +234,11 @@ fn read_model(file: &ModelFile) -> Result<Model, Diagnostic> {
     let mut warnings = Vec::new();
     if !ignored.is_empty() {
         let message = format!(
-            "{IGNORED_COLUMNS}: {}. Those that are read are x, y, z, strand, width, radius, color, r, g, b, basis and closed",
+            "these columns are ignored: {}. Those that are read are x, y, z, strand, width, radius, color, r, g, b, basis and closed",
             ignored.join(", ")
         );
-        warnings.push(Diagnostic::from_message(message).with_source_line(text, *preamble_line_count));
+        let warning = Diagnostic::from_message(message).with_source_line(text, *preamble_line_count);
+        warnings.push(warning.with_kind(DiagnosticKind::IgnoredColumns));
     }
     let mut blocks = body.trim().split("\n\n").filter(|block| block.trim().contains('\n'));
     if !columns.contains(&Column::Strand) && blocks.nth(1).is_some() {
