@@ -103,7 +103,9 @@ fn new_pass_is_drawn_timed_inspected_traced_and_exported() {
     renderer.link_frame_programs(&world, &frame).unwrap();
     let image = renderer.render_frame(&world, &frame, Some(&mut profiler)).unwrap().target.read_image();
     assert_eq!(image.get_pixel(32, 32).0, [255, 0, 255]);
-    assert!(profiler.collect_statistics().iter().any(|pass| pass.label == "points" && pass.output_primitives == 1));
+    assert!(
+        profiler.collect_statistics().iter().any(|pass| pass.label == "primitives.0" && pass.output_primitives == 1)
+    );
 
     let id = pick_invocation(&mut renderer, &world, &frame, DVec2::splat(32.0)).unwrap().unwrap();
     let report = inspect_invocation(&mut renderer, &world, &frame, &id).unwrap().unwrap();
@@ -117,7 +119,7 @@ fn new_pass_is_drawn_timed_inspected_traced_and_exported() {
     let directory = tempfile::tempdir().unwrap();
     let path = directory.path().join("a.obj");
     let mut file = MeshFile::create(&path).unwrap();
-    let selection = ExportSelection::new(&renderer.passes, &world, &["points".into()]).unwrap();
+    let selection = ExportSelection::new(&renderer.passes, &world, &["primitives.0".into()]).unwrap();
     let options =
         super::ExportOptions { radius: 1.0, level: 0, has_roots: false, is_instanced: false, morph_frames: None };
     ExportPlan::new(Some(&mut renderer), &world, &frame, selection, options)
@@ -136,7 +138,7 @@ fn shading_functions_agree_between_rust_and_glsl() {
         vec2(evaluate_fresnel(abs(point.x), abs(point.y)), compute_fog_transmittance(2500.0 * abs(point.x), 2500.0 * abs(point.z))), UP);";
     let mut renderer = create_points_renderer(directions.clone(), "points, max_vertices = 1", emit_results);
     let world = parse_world("[terrain]\n[sun]\nelevation = 15");
-    let (_, batches) = capture_object(&mut renderer, &world, 0.0, "points");
+    let (_, batches) = capture_object(&mut renderer, &world, 0.0, "primitives.0");
     assert_eq!(batches[0].vertices.len(), directions.len());
     for (direction, output) in directions.into_iter().zip(&batches[0].vertices) {
         let radiance = world.sky.evaluate_sky_radiance(direction);
@@ -254,7 +256,7 @@ fn captured_vertex_matches_the_outputs_of_emit_vertex() {
     let emit_fields = "emit_vertex(point, vec3(4, 5, 6), vec2(7, 8), vec3(9, 10, 11));";
     let mut renderer =
         create_points_renderer(vec![Vec3::ZERO, Vec3::new(1.0, 2.0, 3.0)], "points, max_vertices = 1", emit_fields);
-    let (_, batches) = capture_object(&mut renderer, &parse_world(""), 0.0, "points");
+    let (_, batches) = capture_object(&mut renderer, &parse_world(""), 0.0, "primitives.0");
     let expected = CapturedVertex {
         position: [1.0, 2.0, 3.0].into(),
         normal: [4.0, 5.0, 6.0].into(),

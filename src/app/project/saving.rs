@@ -120,6 +120,7 @@ impl Project {
             if !on_disk.is_on_disk {
                 let current = self.store.files[&id].current.clone();
                 self.store.files.insert(id, StoredFile { current, ..on_disk });
+                self.is_journal_stale = true;
             }
         }
         self.write_unsaved_files(|id| *id != FileId::Scene)
