@@ -70,8 +70,13 @@ impl Notifications {
         self.backups.retain(|notification| now <= notification.expiry);
     }
 
+    /// The most urgent text comes first, because a small view cuts off the last ones.
     pub(crate) fn iter_texts(&self) -> impl Iterator<Item = &str> {
-        self.backups.iter().chain(&self.error).chain(&self.latest).map(|notification| notification.text.as_str())
+        self.error
+            .iter()
+            .chain(&self.latest)
+            .chain(self.backups.iter().rev())
+            .map(|notification| notification.text.as_str())
     }
 }
 

@@ -68,6 +68,16 @@ impl Scene {
         removed_indices
     }
 
+    /// Returns true if an index in the list `name` may stand for another item in `target` than it does here.
+    pub(crate) fn has_moved_items(&self, name: &str, target: &Self) -> bool {
+        let items = self.format_list_items(name);
+        let target_items = target.format_list_items(name);
+        let (item_set, target_set) = (BTreeSet::from_iter(&items), BTreeSet::from_iter(&target_items));
+        items.iter().zip(&target_items).filter(|(item, other)| item != other).any(|(item, other)| {
+            items.len() != target_items.len() || target_set.contains(item) || item_set.contains(other)
+        })
+    }
+
     /// Returns the changes that turn this scene into `target`.
     pub(crate) fn list_changes_to(&self, target: &Self) -> Vec<Override> {
         let mut changes = Vec::new();

@@ -131,7 +131,11 @@ fn validate_grass(grass: &GrassSettings, path: &str) -> Result<(), Diagnostic> {
     for (name, [min, max]) in
         [("height", grass.height), ("slope", grass.slope), ("altitude", grass.altitude.unwrap_or_default())]
     {
-        check_setting(min <= max, &format!("{path}.{name}"), format!("must be in increasing order: [{max}, {min}]"))?;
+        check_setting(
+            min <= max,
+            &format!("{path}.{name}"),
+            format!("must be in increasing order, but its minimum, {min}, exceeds its maximum, {max}"),
+        )?;
     }
     if let Some(points) = &grass.path {
         check_setting(grass.on.is_none(), "grass.path", "cannot be combined with `on`")?;

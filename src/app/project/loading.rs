@@ -14,8 +14,10 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 /// What [`Project::load_changed_files`] has done.
-#[derive(Clone, Copy, Default)]
+#[derive(Default)]
 pub(crate) struct ReloadReport {
+    /// A file that has disappeared, and whose contents the project keeps.
+    pub(crate) missing_path: Option<String>,
     pub(crate) has_reloaded_scene: bool,
     /// Whether unsaved versions that conflict with the new ones have moved to a recovery file.
     pub(crate) has_new_recovery: bool,
@@ -135,10 +137,12 @@ impl Project {
         if versions.iter().any(|(id, version)| version.bytes != self.store.files[id].current.bytes) {
             self.record_whole_step(UndoScope::Scene);
         }
+        let missing_file = plan.files.iter().find(|(_, file)| file.saved.bytes.is_none());
+        let missing_path = missing_file.map(|(id, _)| self.store.format_path(id));
         self.store.files.extend(plan.files);
         self.is_journal_stale = true;
         self.set_world(world);
-        Ok(ReloadReport { has_reloaded_scene: true, has_new_recovery })
+        Ok(ReloadReport { missing_path, has_reloaded_scene: true, has_new_recovery })
     }
 
     /// The version on disk replaces an unsaved one, except that the scene keeps each unsaved setting that it can.

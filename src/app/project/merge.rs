@@ -12,14 +12,25 @@ pub(super) struct RebasedChanges {
     pub(super) conflicting: Vec<Override>,
 }
 
-/// Returns the top-level sections that both lists change, and in which either removes something.
-/// A removal renumbers list items, so the keys in such a section cannot be compared.
-fn list_renumbered_sections(changes: &[Override], other_changes: &[Override]) -> BTreeSet<String> {
+/// Returns the top-level sections that both `changes` and `target` change in `base`, and whose keys cannot be compared.
+/// That is so if either removes something, or if one of `edited_scenes` has inserted or reordered list items.
+fn list_renumbered_sections(
+    changes: &[Override],
+    base: &Scene,
+    target: &Scene,
+    edited_scenes: &[&Scene],
+) -> BTreeSet<String> {
+    let other_changes = base.list_changes_to(target);
     let is_changed_by_both = |name: &&str| {
-        [changes, other_changes].iter().all(|list| list.iter().any(|change| change.get_section_name() == *name))
+        [changes, &other_changes].iter().all(|list| list.iter().any(|change| change.get_section_name() == *name))
     };
-    let removals = changes.iter().chain(other_changes).filter(|change| change.is_removal());
-    removals.map(Override::get_section_name).filter(is_changed_by_both).map(String::from).collect()
+    let mut moved_lists = BTreeSet::from_iter(changes.iter().filter_map(Override::get_list_name));
+    moved_lists.retain(|list| edited_scenes.iter().any(|scene| base.has_moved_items(list, scene)));
+    let is_renumbered = |change: &&Override| {
+        change.is_removal() || change.get_list_name().is_some_and(|list| moved_lists.contains(list))
+    };
+    let names = changes.iter().chain(&other_changes).filter(is_renumbered).map(Override::get_section_name);
+    names.filter(is_changed_by_both).map(String::from).collect()
 }
 
 /// If `change` is to an item that was appended to a list of `base`, returns it for the end of that list in `target`.
@@ -36,7 +47,7 @@ pub(super) fn rebase_changes(changes: &[Override], base: &Scene, target: &Scene)
     if changes.is_empty() {
         return rebased;
     }
-    let renumbered_sections = list_renumbered_sections(changes, &base.list_changes_to(target));
+    let renumbered_sections = list_renumbered_sections(changes, base, target, &[target]);
     for change in changes {
         if renumbered_sections.contains(change.get_section_name()) {
             rebased.conflicting.push(change.clone());
@@ -59,9 +70,10 @@ pub(super) fn merge_scenes(base: &Scene, edited: &Scene, target: &Scene) -> Reba
         return RebasedChanges::default();
     }
     let changes = base.list_changes_to(edited);
-    let renumbered_sections = list_renumbered_sections(&changes, &base.list_changes_to(target));
+    let renumbered_sections = list_renumbered_sections(&changes, base, target, &[edited, target]);
     let is_renumbered = |change: &Override| renumbered_sections.contains(change.get_section_name());
     let mut merged = rebase_changes(&changes, base, target);
+    merged.compatible.retain(|change| !is_renumbered(change));
     merged.conflicting.retain(|change| {
         let value = edited.format_value(&change.key);
         !is_renumbered(change) && value != base.format_value(&change.key) && value != target.format_value(&change.key)

@@ -36,7 +36,7 @@ pub(crate) struct Project {
 }
 
 fn normalize_text(bytes: &[u8]) -> String {
-    decode_text(bytes).replace("\r\n", "\n")
+    decode_text(bytes).replace("\r\n", "\n").replace('\r', "\n")
 }
 
 impl Project {

@@ -89,6 +89,12 @@ impl Session {
                 self.notifications.show_message(format!("restored {name}"));
             }
 
+            Action::MoveInHistory(UndoDirection::Undo)
+                if let Tool::DrawCurve(drawing) = &mut open.tool
+                    && drawing.has_single_knot(&open.project) =>
+            {
+                drawing.first_knot = None;
+            }
             Action::MoveInHistory(direction) => {
                 let name = open.project.move_in_history(&UndoScope::Scene, direction)?;
                 let verb = if direction == UndoDirection::Undo { "undid" } else { "redid" };

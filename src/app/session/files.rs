@@ -75,6 +75,7 @@ impl Session {
             return true;
         }
         self.confirmation_time = Some(Instant::now());
+        self.overlays.is_hidden = false;
         self.notifications.show_message(if is_journaled {
             "There are unsaved changes. Do that again to leave them, or Ctrl+S to save them."
         } else {
@@ -125,7 +126,9 @@ impl Session {
         if let Some(error) = self.open.project.get_load_error() {
             eprintln!("{error}");
         }
-        if report.has_reloaded_scene {
+        if let Some(path) = report.missing_path {
+            self.notifications.show_message(format!("{path} has been moved or deleted. Ctrl+S writes it again."));
+        } else if report.has_reloaded_scene {
             self.notifications.show_message(format!("reloaded {}", self.open.project.get_location().name));
         }
         if report.has_new_recovery {
@@ -172,7 +175,16 @@ impl Session {
     pub(super) fn save_project(&mut self, is_in_editor: bool) {
         let unsaved_ids = self.open.project.list_unsaved_ids();
         let Ok(paths) = self.write_project(unsaved_ids.is_empty() && !is_in_editor, Project::save_files) else {
+            self.overlays.is_hidden = false;
             self.notifications.clear_message();
+            // The files before the one that failed have been written.
+            let project = &self.open.project;
+            let saved_ids = unsaved_ids.iter().filter(|id| !project.is_unsaved(id));
+            let paths = saved_ids.filter_map(|id| project.get_location().resolve_path(id));
+            let lines = Vec::from_iter(paths.map(|path| format!("saved only {}", path.display())));
+            if !lines.is_empty() {
+                self.notifications.show_message(lines.join("\n"));
+            }
             self.open.save_error.iter().for_each(|error| eprintln!("{error}"));
             return;
         };
@@ -216,7 +228,9 @@ impl Session {
     /// A recovery that the user has not been told about is offered first.
     pub(super) fn discard_recovery(&mut self) -> Result<()> {
         let Recovery { path, scene_id, .. } = self.find_recovery()?;
-        if self.offered_recovery_path.as_ref() != Some(&path) || !self.notifications.mentions_text(&scene_id) {
+        let is_offer_shown = !self.overlays.is_hidden && self.notifications.mentions_text(&scene_id);
+        if self.offered_recovery_path.as_ref() != Some(&path) || !is_offer_shown {
+            self.overlays.is_hidden = false;
             self.offer_recovery(true);
             return Ok(());
         }

@@ -134,6 +134,11 @@ impl CurveDrawing {
         project.join_scene_steps(self.step_count);
     }
 
+    /// Returns true if the drawing has one knot, which is not in the scene yet.
+    pub(crate) fn has_single_knot(&self, project: &Project) -> bool {
+        self.first_knot.is_some() && project.count_scene_steps() <= self.step_count
+    }
+
     /// Adds a knot under `position`, at the depth of the previous one. Returns false for a double click, which adds none.
     pub(crate) fn add_knot(
         &mut self,

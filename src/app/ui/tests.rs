@@ -422,6 +422,9 @@ fn picker_opens_a_lesson_and_help_returns_after_it() {
             && fixture.harness.query_by_label("Look around").is_none()
     );
 
+    // The result of the first check moves the button.
+    fixture.wait_until(|fixture| fixture.get_session().open.exercise.result.is_some());
+    fixture.harness.run_steps(3);
     fixture.click_label("Edit the shader (L)");
     let name = "lessons/plain/14-pass-through.geom";
     let text = crate::shaders::get_embedded_source("lessons/solutions/14-pass-through.geom").unwrap().into();
@@ -445,7 +448,8 @@ fn picker_opens_a_lesson_and_help_returns_after_it() {
     fixture.harness.get_by_label("Look around");
     fixture.get_session().preferences.save_preferences();
     let saved = Preferences::from_directory(Some(fixture.directory.path().join("state")));
-    assert!(saved.layout.is_editor_open && saved.has_seen_hint && saved.solved_lessons.contains("lesson-14"));
+    assert!(saved.layout.is_editor_open && saved.has_seen_hint);
+    assert!(saved.solved_lessons.contains("lesson-14"), "{:?}", saved.solved_lessons);
 }
 
 #[test]

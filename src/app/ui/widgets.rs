@@ -94,16 +94,23 @@ pub(super) fn show_value_editor(
 fn show_number_editor(ui: &mut Ui, mut number: f64, range: &RangeInclusive<f64>, kind: NumberKind) -> Option<f64> {
     let (min, max) = range.clone().into_inner();
     let is_integer = kind == NumberKind::Integer;
+    // Each keystroke applies, so invalid text such as `0,8` must bring back the number from before the first one.
+    let id = egui::Id::unique(ui.next_auto_id());
+    let initial_number = ui.data_mut(|data| data.remove_temp::<f64>(id)).unwrap_or(number);
+    let parse_number = |text: &str| Some(text.trim().replace('−', "-").parse().unwrap_or(initial_number));
     let response = if kind != NumberKind::Component && max - min <= MAX_SLIDER_RANGE {
         let slider =
             Slider::new(&mut number, range.clone()).clamping(SliderClamping::Edits).smallest_positive(max * 1e-4);
         let slider = slider.logarithmic(min >= 0.0 && max > 99.0 * min && (min > 0.0 || max > 100.0));
-        ui.add(if is_integer { slider.integer() } else { slider })
+        ui.add(if is_integer { slider.integer() } else { slider }.custom_parser(parse_number))
     } else {
         let speed = if is_integer { 0.05 } else { 0.01 * number.abs().clamp(0.5, 100.0) };
         let field = DragValue::new(&mut number).range(range.clone()).clamp_existing_to_range(false).speed(speed);
-        ui.add(if is_integer { field.fixed_decimals(0) } else { field })
+        ui.add(if is_integer { field.fixed_decimals(0) } else { field }.custom_parser(parse_number))
     };
+    if response.has_focus() {
+        ui.data_mut(|data| data.insert_temp(id, initial_number));
+    }
     let scale = if is_integer { 1.0 } else { 10f64.powi((3 - number.abs().max(1e-12).log10().floor() as i32).max(3)) };
     response.changed().then(|| ((number * scale).round() / scale).clamp(min, max))
 }

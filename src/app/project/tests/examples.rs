@@ -44,6 +44,31 @@ fn every_save_of_a_built_in_scene_goes_to_one_project() {
 }
 
 #[test]
+fn unsaved_change_never_reaches_another_item_of_a_reordered_list() {
+    let format_spheres =
+        |radii: &[u32]| String::from_iter(radii.iter().map(|radius| format!("[[spheres]]\nradius = {radius}\n")));
+    for radii in [&[3, 1, 2][..], &[2, 1], &[1, 3, 2], &[2], &[1, 2, 3]] {
+        let (_directory, sandbox) = create_sandbox();
+        sandbox.write_file("b/scene.toml", format_spheres(&[1, 2]));
+        let mut project = sandbox.open_project("b/scene.toml", &[]).unwrap();
+        change_setting(&mut project, "spheres.1.visible = false");
+        sandbox.write_file("b/scene.toml", format_spheres(radii));
+        let has_conflict = project.load_changed_files().has_new_recovery;
+        let list_hidden_radii = |project: &Project| {
+            let scene = project.get_scene();
+            let indices = (0..scene.spheres.len()).filter(|index| !scene.is_visible(&format!("spheres.{index}")));
+            Vec::from_iter(indices.map(|index| scene.format_value(&format!("spheres.{index}.radius")).unwrap()))
+        };
+        assert_eq!(has_conflict, radii != [1, 2, 3], "{radii:?}");
+        if has_conflict {
+            assert_eq!(list_hidden_radii(&project), [""; 0], "{radii:?}");
+            restore_project(&sandbox, &mut project);
+        }
+        assert_eq!(list_hidden_radii(&project), ["2"], "{radii:?}");
+    }
+}
+
+#[test]
 fn shader_that_was_opened_alone_stays_in_place_and_gets_a_scene_beside_it() {
     let (_directory, sandbox) = create_sandbox();
     sandbox.write_file("shader/shape.toml", "# another scene");
