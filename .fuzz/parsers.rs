@@ -7,7 +7,7 @@ use sward::formats::AssetDirectory;
 use sward::geometry::CurveStyle;
 use sward::io::decode_text;
 use sward::scene::{CurveSettings, Override, SceneFile, apply_toml_overrides};
-use sward::shaders::{FileState, ProgramDescriptor, ShaderSources, declarations, log};
+use sward::shaders::{FileState, LiveNumbers, ProgramDescriptor, ShaderSources, log};
 use sward::world::curves::{Curve, Strip, StripLod};
 
 static PARSER: LazyLock<String> = LazyLock::new(|| std::env::var("PARSER").expect("PARSER is not set"));
@@ -59,10 +59,11 @@ fn fuzz_includes(bytes: &[u8]) {
     let mut sources = ShaderSources::from_directory(DIRECTORY.path().into());
     let files = ["a.vert", "b", "c/d"].into_iter().zip(split_files(bytes));
     sources.snapshot.extend(files.map(|(name, contents)| (name.into(), FileState::Text(decode_text(contents).into()))));
-    for stage in ProgramDescriptor::from_stems(&["a"]).preprocess_stages(&mut sources).unwrap_or_default() {
+    let descriptor = ProgramDescriptor::from_stems(&["a"]);
+    for stage in descriptor.preprocess_stages(&mut sources).unwrap_or_default() {
         assert!(stage.source.create_diagnostic(Some(bytes.len() + 1), "").line.is_some());
-        declarations::parse_declarations(&stage.source.text);
     }
+    descriptor.list_driver_texts(&mut sources, LiveNumbers::Always).ok();
 }
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| match PARSER.as_str() {

@@ -13,6 +13,10 @@ fn main() {
     use support::desktop::Desktop;
     use support::{Workspace, edit_shader, write_file};
 
+    const NUMBERS: [&str; 4] = ["9.0, 0.0, 0.0", "0.0, 0.0, 99.0", "8.5, 0.0, 0.0", "0.0, 0.0, 98.5"];
+    /// An integer is compiled, as any other code is.
+    const INTEGERS: [&str; 4] = ["9, 0, 0", "0, 0, 99", "8, 0, 0", "0, 0, 98"];
+
     let workspace = Workspace::new();
     let cache = workspace.get_path("cache").display().to_string();
     let open_window =
@@ -20,21 +24,29 @@ fn main() {
 
     let desktop = open_window();
     println!("first frame, with an empty shader cache: {} ms", desktop.start_time.elapsed().as_millis());
-    // Each edit turns the bottom of the image red, then blue.
-    for (name, from, to) in [
-        ("grass/blade.frag", "vec4(color,", "vec4(color * TINT,"),
-        ("grass/blade.geom", "leaf_albedo(root.color, t)", "TINT"),
-        ("common/sky.glsl", "light * u_exposure", "light * TINT"),
+    // Each edit turns the bottom of the image red, then blue. The cache is new, and no two edits have the same text.
+    for (label, name, from, to, values) in [
+        ("a number in", "grass/blade.frag", "vec4(color,", "vec4(color * vec3(VALUE),", NUMBERS),
+        ("a number in", "grass/blade.geom", "leaf_albedo(root.color, t)", "vec3(VALUE)", NUMBERS),
+        ("a number in", "common/sky.glsl", "light * u_exposure", "light * vec3(VALUE)", NUMBERS),
+        ("code in", "grass/blade.frag", "vec4(color,", "vec4(color * vec3(VALUE),", INTEGERS),
+        ("code in", "grass/blade.geom", "leaf_albedo(root.color, t)", "vec3(VALUE)", INTEGERS),
+        ("code in", "common/sky.glsl", "light * u_exposure", "light * vec3(VALUE)", INTEGERS),
     ] {
-        for (tint, channel) in [("vec3(9, 0, 0)", 0), ("vec3(0, 0, 99)", 2)] {
-            desktop.run_xdotool("sleep 3");
+        for (index, value) in values.into_iter().enumerate() {
+            let channel = 2 * (index % 2);
+            // Before the first number changes, the variant with live numbers has time to compile.
+            desktop.run_xdotool(if index == 1 && values == NUMBERS { "sleep 15" } else { "sleep 1.5" });
             let saved = Instant::now();
-            write_file(workspace.get_path("glsl").join(name), edit_shader(name, from, &to.replace("TINT", tint)));
+            write_file(workspace.get_path("glsl").join(name), edit_shader(name, from, &to.replace("VALUE", value)));
             desktop.wait_for_frame("the edit", |screen| {
                 let sum = |channel| (0..1280).map(|x| u32::from(screen.get_pixel(x, 600)[channel])).sum::<u32>();
                 sum(channel) > sum(1) && sum(channel) > sum(2 - channel)
             });
-            println!("from saving {name} to seeing it: {} ms", saved.elapsed().as_millis());
+            // The first edit also adds the code around the value.
+            if index > 0 {
+                println!("from saving {label} {name} to seeing it: {} ms", saved.elapsed().as_millis());
+            }
         }
         std::fs::remove_dir_all(workspace.get_path("glsl")).unwrap();
     }

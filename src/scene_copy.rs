@@ -147,7 +147,7 @@ pub(crate) fn collect_shader_files(
             for stage in stages {
                 let is_copied =
                     |(index, file): &(usize, SourceFile)| *index == 0 && copies_stages || !file.is_built_in();
-                files.extend(stage.source.files.into_iter().enumerate().filter(is_copied).map(|(_, file)| file));
+                files.extend(stage.source.files.iter().cloned().enumerate().filter(is_copied).map(|(_, file)| file));
             }
         }
     }

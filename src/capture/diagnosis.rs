@@ -55,8 +55,8 @@ fn diagnose_object(
         {
             let message =
                 format!("it emits more vertices than max_vertices = {}, and GL drops those", layout.max_vertices);
-            let line = stage.source.find_line(|line| line.contains("max_vertices"));
-            warnings.push(stage.source.create_diagnostic(line, &message).with_severity(Severity::Warning));
+            let token_index = stage.source.find_layout_qualifier("max_vertices");
+            warnings.push(stage.source.locate_token(token_index, &message).with_severity(Severity::Warning));
             break;
         }
     }

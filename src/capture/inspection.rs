@@ -53,7 +53,7 @@ impl InvocationReport {
         let (count, max_vertices) = (self.emit_calls.len(), self.max_vertices);
         if self.is_truncated {
             problems.push(format!("only the first {count} vertices are shown, and max_vertices is {max_vertices}"));
-        } else if count > max_vertices * self.program.program.count_invocations() {
+        } else if count > max_vertices * self.program.count_invocations() {
             problems.push(format!("{count} vertices exceed max_vertices = {max_vertices}, which GL leaves undefined"));
         }
         problems

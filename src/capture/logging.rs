@@ -47,7 +47,7 @@ impl FeedbackRecorder {
             Vec::from_iter(self.read_entries(list, batch, 0..1, 1)?.iter().map(|entry| entry.entry_count as usize));
         let max_count = counts.iter().copied().max().unwrap_or(0);
         let entries = self.read_entries(list, batch, 0..max_count.min(MAX_ENTRY_COUNT) as i32, 1)?;
-        let schemas = list.get_program(batch).stages.last().map_or_default(|stage| &stage.source.log_schemas[..]);
+        let schemas = &list.get_program(batch).log_schemas;
         let mut values = Vec::new();
         for (run_index, &count) in counts.iter().enumerate() {
             let mut entries = entries.iter().copied().skip(run_index).step_by(counts.len()).take(count);

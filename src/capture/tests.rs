@@ -228,7 +228,7 @@ fn vertex_layouts_match_the_shaders() {
             for call in renderer.build_draw_calls(&world, &frame, &object, variant, &slots, &culling) {
                 let instance_attributes = call.instance_data.as_ref().map_or(&[][..], |data| &data.layout.attributes);
                 let layout = [&call.vertex_array.layout.attributes, instance_attributes].concat();
-                for attribute in &programs[call.program_index].program.attributes {
+                for attribute in programs[call.program_index].program.attributes.iter() {
                     let (location, gl_type, name) =
                         (attribute.location, attribute.glsl_type.unwrap() as u32, &attribute.name);
                     let float_types = [glow::FLOAT, glow::FLOAT_VEC2, glow::FLOAT_VEC3, glow::FLOAT_VEC4];

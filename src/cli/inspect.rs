@@ -82,7 +82,7 @@ impl InspectCommand {
                 bail!("give --object or --pixel, because the scene has several objects: {}", available.join(", "))
             }
             (Some(name), _) => (objects.iter().find(|object| object.descriptor.id.to_string() == name))
-                .ok_or_else(|| CaptureError::UnknownObject { requested: name, available })?,
+                .ok_or(CaptureError::UnknownObject { requested: name, available })?,
         };
         let invocations = InvocationList::new(renderer, world, frame, object)?;
         if let Some(id) = picked {

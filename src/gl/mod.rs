@@ -88,6 +88,10 @@ impl Gl {
         unsafe { self.api.get_parameter_string(glow::RENDERER) }
     }
 
+    pub(crate) fn list_extension_names(&self) -> std::collections::HashSet<String> {
+        self.api.supported_extensions().clone()
+    }
+
     /// Returns true if the driver can report whether a link has finished.
     pub(crate) fn has_parallel_compilation(&self) -> bool {
         let extensions = self.api.supported_extensions();

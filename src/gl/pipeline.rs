@@ -31,7 +31,7 @@ impl PipelineState {
             return Ok(());
         }
         let mut uniforms = UniformSet::default();
-        for uniform in &program.uniforms {
+        for uniform in program.uniforms.iter() {
             let texture = if uniform.uniform_type == Some(GlslType::Sampler2dShadow) {
                 Texture::from_attachment_format(gl, UVec2::splat(4), None)
             } else if let Some((_, descriptor)) = self.textures.iter().find(|(name, _)| *name == uniform.name) {

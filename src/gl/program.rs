@@ -96,6 +96,23 @@ pub(crate) struct ActiveAttribute {
     pub(crate) array_length: usize,
 }
 
+impl Gl {
+    /// Compiles one stage without linking it, to find its errors.
+    pub(crate) fn compile_stage(&self, stage: Stage, source: &str) -> Result<(), LinkError> {
+        let api = &self.api;
+        unsafe {
+            let shader = unwrap_handle(api.create_shader(stage as u32));
+            api.shader_source(shader, source);
+            api.compile_shader(shader);
+            let result = api
+                .get_shader_compile_status(shader)
+                .ok_or_else(|| LinkError { stage: Some(stage), info_log: api.get_shader_info_log(shader) });
+            api.delete_shader(shader);
+            result
+        }
+    }
+}
+
 /// A program that the driver may still be compiling.
 pub(crate) struct PendingProgram {
     program: Option<Program>,
@@ -129,10 +146,12 @@ impl PendingProgram {
             program: Some(Program {
                 gl: gl.clone(),
                 handle,
-                uniforms: Vec::new(),
-                attributes: Vec::new(),
+                _owner: Rc::new(ProgramOwner { gl: gl.clone(), handle }),
+                uniforms: Rc::default(),
+                attributes: Rc::default(),
                 block_sizes: Vec::new(),
-                block_buffers: RefCell::default(),
+                block_buffers: Rc::default(),
+                own_values: UniformSet::default(),
                 geometry_layout: None,
                 writes_point_size: false,
             }),
@@ -161,8 +180,8 @@ impl PendingProgram {
             let info_log = unsafe { api.get_program_info_log(program.handle) };
             return Err(LinkError { stage: None, info_log });
         }
-        program.reflect_uniforms();
-        program.attributes = program.reflect_attributes();
+        program.uniforms = program.reflect_uniforms().into();
+        program.attributes = program.reflect_attributes().into();
         program.block_sizes = reflect_blocks(&program.gl, program.handle);
         if self.shaders.iter().any(|&(stage, _)| stage == Stage::Geometry) {
             program.geometry_layout = Some(program.reflect_geometry_layout());
@@ -171,25 +190,41 @@ impl PendingProgram {
     }
 }
 
-/// A linked program object.
+/// Deletes a program object when the last [`Program`] that uses it is dropped.
+struct ProgramOwner {
+    gl: Gl,
+    handle: glow::Program,
+}
+
+/// A linked program object. Clones share it.
+#[derive(Clone)]
 pub(crate) struct Program {
     gl: Gl,
     handle: glow::Program,
-    pub(crate) uniforms: Vec<ActiveUniform>,
+    _owner: Rc<ProgramOwner>,
+    pub(crate) uniforms: Rc<[ActiveUniform]>,
     /// In order of location, without the built-in inputs.
-    pub(crate) attributes: Vec<ActiveAttribute>,
+    pub(crate) attributes: Rc<[ActiveAttribute]>,
     /// In words.
     block_sizes: Vec<usize>,
-    block_buffers: RefCell<Vec<Buffer>>,
+    block_buffers: Rc<RefCell<Vec<Buffer>>>,
+    /// The uniforms that this clone sets whenever it is bound.
+    own_values: UniformSet,
     pub(crate) geometry_layout: Option<GeometryLayout>,
     /// GL cannot reflect this, so the owner sets it. Otherwise points are one pixel wide.
     pub(crate) writes_point_size: bool,
 }
 
 impl Program {
+    /// Returns the same program object, with `values` for uniforms that no caller sets.
+    pub(crate) fn with_values(&self, values: UniformSet) -> Self {
+        Self { own_values: values, ..self.clone() }
+    }
+
     /// Also assigns each sampler a texture unit.
-    fn reflect_uniforms(&mut self) {
+    fn reflect_uniforms(&self) -> Vec<ActiveUniform> {
         let api = &self.gl.api;
+        let mut uniforms = Vec::new();
         let mut texture_unit = 0;
         unsafe { api.use_program(Some(self.handle)) };
         for index in 0..unsafe { api.get_active_uniforms(self.handle) } {
@@ -220,7 +255,7 @@ impl Program {
                 }
             }
             let is_modified = Cell::new(false);
-            self.uniforms.push(ActiveUniform {
+            uniforms.push(ActiveUniform {
                 name,
                 uniform_type,
                 array_length,
@@ -231,6 +266,7 @@ impl Program {
                 is_modified,
             });
         }
+        uniforms
     }
 
     fn reflect_geometry_layout(&self) -> GeometryLayout {
@@ -285,9 +321,9 @@ impl Program {
             }
         }
         let mut blocks: Vec<_> = self.block_sizes.iter().map(|&size| vec![0; size]).collect();
-        for uniform in &self.uniforms {
+        for uniform in self.uniforms.iter() {
             let Some(uniform_type) = uniform.uniform_type else { continue };
-            let value = sets.iter().find_map(|set| set.get_value(&uniform.name));
+            let value = sets.iter().chain([&&self.own_values]).find_map(|set| set.get_value(&uniform.name));
             if let Some(location) = &uniform.location {
                 let was_modified = uniform.is_modified.replace(value.is_some());
                 let initial_value =
@@ -309,19 +345,6 @@ impl Program {
             .replace(blocks.iter().enumerate().map(|(index, words)| bind_block(&self.gl, index, words)).collect());
         unsafe { self.gl.api.active_texture(glow::TEXTURE0) };
     }
-}
-
-impl Program {
-    /// Returns the value of `layout(invocations = ...)`, which GLSL 330 lacks.
-    pub(crate) fn count_invocations(&self) -> usize {
-        let api = &self.gl.api;
-        let is_supported = api.version().major >= 4 && self.geometry_layout.is_some();
-        if is_supported {
-            unsafe { api.get_program_parameter_i32(self.handle, glow::GEOMETRY_SHADER_INVOCATIONS) as usize }
-        } else {
-            1
-        }
-    }
 
     /// Changes one `int` uniform of this program, which must be bound. Transform feedback may be active.
     pub(crate) fn set_integer_uniform(&self, name: &str, value: i32) {
@@ -330,7 +353,7 @@ impl Program {
     }
 }
 
-impl Drop for Program {
+impl Drop for ProgramOwner {
     fn drop(&mut self) {
         unsafe { self.gl.api.delete_program(self.handle) }
     }

@@ -6,7 +6,7 @@
 
 use super::validator::to_probe_pipeline;
 use crate::gl::{DeviceProfile, Gl, PendingProgram, PipelineState, create_headless_context};
-use crate::shaders::{LinkRequest, LinkedProgram, ProgramCache, ProgramText};
+use crate::shaders::{LinkRequest, LinkedProgram, MissingProgram, ProgramCache, ProgramText};
 use std::collections::VecDeque;
 use std::rc::Rc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -31,7 +31,7 @@ struct WorkItem {
 }
 
 struct Job {
-    request: LinkRequest,
+    request: Rc<LinkRequest>,
     item: Arc<WorkItem>,
     /// Set when it is linked in the window's context, and has yet to be drawn there.
     linked: Option<Rc<LinkedProgram>>,
@@ -80,14 +80,14 @@ impl Precompiler {
     }
 
     /// Cancels the unfinished jobs, and starts one for each request.
-    pub(super) fn replace_jobs(&mut self, requests: Vec<(LinkRequest, Vec<PipelineState>)>) {
+    pub(super) fn replace_jobs(&mut self, requests: Vec<(MissingProgram, Vec<PipelineState>)>) {
         self.jobs.clear();
-        for (request, pipelines) in requests {
+        for (MissingProgram { request, needs_link }, pipelines) in requests {
             let item = WorkItem {
-                texts: request.list_texts(),
-                pipelines,
-                is_claimed: false.into(),
-                is_finished: false.into(),
+                texts: if needs_link { request.texts.clone() } else { Vec::new() },
+                pipelines: if needs_link { pipelines } else { Vec::new() },
+                is_claimed: (!needs_link).into(),
+                is_finished: (!needs_link).into(),
             };
             let job = self.jobs.push_back_mut(Job { request, item: item.into(), linked: None });
             if let Some(worker) = &self.worker {

@@ -3,7 +3,7 @@
 use super::renderer::describe_color_target;
 use super::{CullingVolume, DebugVariant, FrameParameters, Renderer, ShaderVariant};
 use crate::gl::{InputPrimitive, PipelineState, Primitive, RenderTargetDescriptor};
-use crate::shaders::{FileSnapshot, PassKind, ProgramDescriptor};
+use crate::shaders::{FileSnapshot, MissingProgram, PassKind, ProgramDescriptor};
 use crate::world::World;
 
 impl Renderer {
@@ -21,12 +21,22 @@ impl Renderer {
         self.prepare_variants(world, frame, &variants, &FileSnapshot::new());
     }
 
+    /// Starts compiling the variants of the running programs in which a number can be edited without compilation.
+    pub fn prepare_standby_programs(&mut self, world: &World, frame: &FrameParameters) {
+        let requests = self.programs.take_standby_programs();
+        if !requests.is_empty() {
+            let variants = ShaderVariant::from_frame(world, frame, &self.profile).list_raster_variants(world);
+            self.start_jobs(world, frame, &variants, requests);
+        }
+    }
+
     /// Continues the preparation for a part of a frame. Returns true when it is complete.
     pub(crate) fn poll_preparation(&mut self) -> bool {
         self.precompiler.poll_jobs(&self.gl, &mut self.programs)
     }
 
-    pub(crate) fn finish_preparation(&mut self) {
+    /// Blocks until the preparation is complete.
+    pub fn finish_preparation(&mut self) {
         self.precompiler.finish_jobs(&self.gl, &mut self.programs);
     }
 
@@ -39,11 +49,21 @@ impl Renderer {
     ) {
         self.precompiler.start_worker(&self.gl, &self.profile);
         let requests = self.programs.list_missing_programs(&self.passes.describe_programs(world, variants), changes);
+        self.start_jobs(world, frame, variants, requests);
+    }
+
+    fn start_jobs(
+        &mut self,
+        world: &World,
+        frame: &FrameParameters,
+        variants: &[ShaderVariant],
+        requests: Vec<MissingProgram>,
+    ) {
         let pipelines = if requests.is_empty() { Vec::new() } else { self.list_pipelines(world, frame, variants) };
-        let mut jobs = Vec::from_iter(requests.into_iter().map(|request| {
-            let used = pipelines.iter().filter(|(descriptor, _)| *descriptor == request.descriptor);
+        let mut jobs = Vec::from_iter(requests.into_iter().map(|missing| {
+            let used = pipelines.iter().filter(|(descriptor, _)| *descriptor == missing.request.descriptor);
             let states: Vec<_> = used.map(|(_, state)| state.clone()).collect();
-            (request, states)
+            (missing, states)
         }));
         // The programs in view come first.
         jobs.sort_by_key(|(_, states)| states.is_empty());

@@ -7,7 +7,7 @@ use crate::gl::{
     Buffer, Gl, GlError, GlslType, PipelineState, Primitive, RenderTarget, RenderTargetDescriptor, ScalarType, Stage,
     UniformSet, record_feedback,
 };
-use crate::shaders::{LinkedProgram, LoopProbe, MAX_LOOP_ITERATIONS, PROBE_DEPTH_SCALE};
+use crate::shaders::{LinkedProgram, LoopProbe, PROBE_DEPTH_SCALE};
 use glam::{UVec2, Vec3};
 
 /// Fragment stages are probed at this resolution, which bounds the time that an infinite loop takes.
@@ -35,10 +35,8 @@ pub(super) fn validate_call(
         return Ok(Some(error));
     }
     for probe in &linked.loop_probes {
-        if let Some(line) = run_probe(gl, probe, call, frame_uniforms)? {
-            let message =
-                format!("this loop does not end within the limit of {MAX_LOOP_ITERATIONS} iterations per invocation");
-            return Ok(Some(probe.source.create_diagnostic(Some(line), &message)));
+        if let Some(loop_number) = run_probe(gl, probe, call, frame_uniforms)? {
+            return Ok(Some(probe.describe_endless_loop(loop_number)));
         }
     }
     Ok(None)
@@ -62,11 +60,11 @@ fn find_attribute_error(linked: &LinkedProgram, call: &DrawCall) -> Option<Diagn
         };
         let source = &linked.stages[0].source;
         let message = format!("the input `{}` is at location {}, but {problem}", attribute.name, attribute.location);
-        Some(source.create_diagnostic(source.find_line(|line| line.contains(&attribute.name)), &message))
+        Some(source.locate_token(source.find_identifier(&attribute.name), &message))
     })
 }
 
-/// Returns the line of a loop that exceeds the limit.
+/// Returns the number of a loop that exceeds the limit.
 fn run_probe(
     gl: &Gl,
     probe: &LoopProbe,
@@ -86,7 +84,7 @@ fn run_probe(
             let part = range.select_primitives(call.primitive, start..primitive_count.min(start + step));
             let mut command = call.create_command(&part, 1);
             command.instance_count = command.instance_count.min(INSTANCES_PER_PROBE);
-            let line = if probe.stage == Stage::Fragment {
+            let loop_number = if probe.stage == Stage::Fragment {
                 call.vertex_array.execute_command(&command);
                 let depth = target.read_depths().into_iter().find(|&depth| depth < 1.0);
                 depth.map(|depth| (depth * PROBE_DEPTH_SCALE).round() as u32)
@@ -97,10 +95,13 @@ fn run_probe(
                 }
                 let count =
                     record_feedback(gl, &mut buffer, Primitive::Points, || call.vertex_array.execute_command(&command));
-                buffer.read_buffer::<u32>(count.min(4 * PRIMITIVES_PER_PROBE)).into_iter().find(|&line| line > 0)
+                buffer
+                    .read_buffer::<u32>(count.min(4 * PRIMITIVES_PER_PROBE))
+                    .into_iter()
+                    .find(|&loop_number| loop_number > 0)
             };
-            if let Some(line) = line {
-                return Ok(Some(line as usize));
+            if let Some(loop_number) = loop_number {
+                return Ok(Some(loop_number as usize));
             }
         }
     }

@@ -1,11 +1,12 @@
 //! Describes a program by its files and macro definitions, with no GL.
 
-use super::feedback::FeedbackLayout;
-use super::instrumentation::Instrumentation;
+use super::instrument::feedback::FeedbackLayout;
+use super::instrument::stages::Instrumentation;
 use super::plain::{PlainFiles, complete_stages, find_stage_file};
-use super::preprocessor::PreprocessedSource;
-use super::sources::{ShaderSources, SourceFile};
-use super::validation::find_unwritten_inputs;
+use super::source::cache::SourceCache;
+use super::source::files::{ShaderSources, SourceFile};
+use super::source::parsed::StageSource;
+use super::source::preprocessor::PreprocessorOptions;
 use crate::diagnostic::Diagnostic;
 use crate::gl::{InputPrimitive, Stage};
 
@@ -50,14 +51,6 @@ pub struct ProgramDescriptor {
     pub(crate) input: InputPrimitive,
 }
 
-/// The text of one stage, ready to compile.
-#[derive(Clone, Hash)]
-pub struct StageSource {
-    pub(crate) stage: Stage,
-    /// Its text and line map.
-    pub source: PreprocessedSource,
-}
-
 impl ProgramDescriptor {
     /// Describes a colour program with no macro definitions.
     pub fn from_stems(stems: &[&str]) -> Self {
@@ -83,8 +76,16 @@ impl ProgramDescriptor {
         (self.kind == PassKind::Capture).then(|| FeedbackLayout::from_stages(stages, self.is_plain()))
     }
 
-    /// Finds, preprocesses and instruments the file of each stage.
+    /// Finds, preprocesses and parses the file of each stage.
     pub fn preprocess_stages(&self, sources: &mut ShaderSources) -> Result<Vec<StageSource>, Diagnostic> {
+        self.preprocess_with_cache(sources, &mut SourceCache::default())
+    }
+
+    pub(super) fn preprocess_with_cache(
+        &self,
+        sources: &mut ShaderSources,
+        cache: &mut SourceCache,
+    ) -> Result<Vec<StageSource>, Diagnostic> {
         let mut files = match &self.plain_files {
             Some(plain_files) => plain_files.find_files(sources, self.custom_stem.as_deref())?,
             None => self.find_files(sources)?,
@@ -106,15 +107,16 @@ impl ProgramDescriptor {
             if let Some(file) =
                 file.filter(|_| stage != Stage::Fragment || self.is_plain() || self.kind == PassKind::Color)
             {
-                stages.push(self.preprocess_file(sources, stage, file)?);
+                stages.push(self.preprocess_file(sources, cache, stage, file)?);
             }
         }
         if self.is_plain() {
-            complete_stages(&mut stages, (self.kind == PassKind::Capture).then_some(self.input))?;
+            let geometry_input = (self.kind == PassKind::Capture).then_some(self.input);
+            complete_stages(&mut stages, cache, geometry_input, |stage| {
+                self.instrumentation.get_watch(stage).cloned()
+            })?;
         }
-        self.replace_stages(sources, &mut stages)?;
-        let layout = self.get_feedback_layout(&stages);
-        self.instrumentation.instrument_stages(&mut stages, layout.as_ref())?;
+        self.replace_stages(sources, cache, &mut stages)?;
         Ok(stages)
     }
 
@@ -145,12 +147,17 @@ impl ProgramDescriptor {
     }
 
     /// Applies `debug_stem`, and chooses the fragment stage that `kind` and the previous stage's outputs require.
-    fn replace_stages(&self, sources: &mut ShaderSources, stages: &mut Vec<StageSource>) -> Result<(), Diagnostic> {
+    fn replace_stages(
+        &self,
+        sources: &mut ShaderSources,
+        cache: &mut SourceCache,
+        stages: &mut Vec<StageSource>,
+    ) -> Result<(), Diagnostic> {
         let mut load_stage = |stage: Stage, stem: &str| {
             let extension =
                 STAGE_EXTENSIONS[usize::from(stage != Stage::Vertex) + usize::from(stage == Stage::Fragment)];
             let file = sources.find_file(&format!("{stem}.{extension}"))?;
-            file.map(|file| self.preprocess_file(sources, stage, file)).transpose()
+            file.map(|file| self.preprocess_file(sources, cache, stage, file)).transpose()
         };
         let mut fragment = stages.pop_if(|stage| stage.stage == Stage::Fragment);
         if let Some(stem) = &self.debug_stem {
@@ -163,7 +170,7 @@ impl ProgramDescriptor {
         let can_follow = |fragment: &StageSource| {
             stages.last().is_none_or(|producer| {
                 producer.source.files[0].is_built_in() && !self.is_plain()
-                    || find_unwritten_inputs(&producer.source, &fragment.source).is_empty()
+                    || fragment.source.list_unwritten_inputs(&producer.source).is_empty()
             })
         };
         let fragment = match (self.kind, fragment) {
@@ -190,12 +197,18 @@ impl ProgramDescriptor {
     fn preprocess_file(
         &self,
         sources: &mut ShaderSources,
+        cache: &mut SourceCache,
         stage: Stage,
         file: SourceFile,
     ) -> Result<StageSource, Diagnostic> {
-        if let Some(files) = &self.plain_files {
-            return files.preprocess_file(sources, stage, file, &self.defines);
+        let options = PreprocessorOptions {
+            defines: self.defines.iter().map(|(name, value)| (name.to_string(), value.clone())).collect(),
+            is_plain: false,
+            watch: self.instrumentation.get_watch(stage).cloned(),
+        };
+        match &self.plain_files {
+            Some(files) => files.preprocess_file(sources, cache, stage, file, options),
+            None => Ok(StageSource { stage, source: cache.get_or_parse(sources, file, options)? }),
         }
-        Ok(StageSource { stage, source: PreprocessedSource::new(sources, file, &self.defines, false)? })
     }
 }

@@ -1,9 +1,8 @@
 //! Writes a missing stage of a plain program, to match the interface of the stage beside it.
 
-use super::declarations::{Declaration, Storage, parse_declarations};
-use super::descriptor::StageSource;
-use super::sources::SourceFile;
-use super::tokens::split_tokens;
+use super::source::files::SourceFile;
+use super::source::parsed::StageSource;
+use super::syntax::declarations::{Declaration, Storage};
 use crate::conventions::{AttributeSemantic, Semantic};
 use crate::gl::{InputPrimitive, ScalarType, Stage, ValueShape};
 
@@ -157,13 +156,13 @@ void main() {{
 /// `neighbor` is the next stage for a vertex stage, and otherwise the previous one. `input` is a geometry stage's.
 pub(super) fn generate_stage(stage: Stage, neighbor: Option<&StageSource>, input: InputPrimitive) -> SourceFile {
     let source = neighbor.map(|neighbor| &neighbor.source);
-    let declarations = source.and_then(|source| parse_declarations(&source.text)).unwrap_or_default();
+    let declarations = source.map_or_default(|source| source.get_declarations());
     let storage = if stage == Stage::Vertex { Storage::In } else { Storage::Out };
     let is_varying = |declaration: &&Declaration| {
         declaration.storage == storage && declaration.is_referenced && !declaration.name.starts_with("gl_")
     };
     let interface = Vec::from_iter(declarations.iter().filter(is_varying));
-    let mut text = format!("#version {} core\n", source.map_or(0, |source| source.get_version()).max(330));
+    let mut text = format!("#version {} core\n", source.map_or(0, |source| source.version).max(330));
     if interface.iter().any(|declaration| declaration.location.is_some()) {
         text += "#extension GL_ARB_separate_shader_objects : enable\n";
     }
@@ -185,7 +184,7 @@ pub(super) fn generate_stage(stage: Stage, neighbor: Option<&StageSource>, input
         }
         Stage::Fragment => {
             let has_faces = neighbor.is_none_or(|StageSource { stage, source }| {
-                *stage == Stage::Vertex || split_tokens(&source.text).iter().any(|token| token.text == "triangle_strip")
+                *stage == Stage::Vertex || source.find_layout_qualifier("triangle_strip").is_some()
             });
             write_fragment_stage(&mut text, &interface, has_faces);
             "frag"

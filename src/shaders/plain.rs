@@ -1,10 +1,12 @@
 //! Finds the files of a *plain* program: one that is written for any host, and that Sward runs unchanged.
 
-use super::descriptor::StageSource;
 use super::generated::generate_stage;
-use super::preprocessor::{PreprocessedSource, strip_comments};
-use super::sources::{SCENE_PREFIX, ShaderSources, SourceFile};
-use super::tokens::split_tokens;
+use super::source::cache::SourceCache;
+use super::source::files::{SCENE_PREFIX, ShaderSources, SourceFile};
+use super::source::parsed::StageSource;
+use super::source::preprocessor::PreprocessorOptions;
+use super::source::watch::Watch;
+use super::syntax::lexer::{TokenKind, split_tokens};
 use crate::conventions::{STAGE_COUNT, list_stage_suffixes};
 use crate::diagnostic::Diagnostic;
 use crate::gl::{InputPrimitive, Stage};
@@ -55,28 +57,33 @@ pub(super) fn find_stage_file(
 /// One file can hold several stages, each within a condition such as `#ifdef GEOMETRY_SHADER`.
 fn find_stage_macro(file: &SourceFile, stage: Stage) -> Option<String> {
     let name = format!("{stage:?}").to_uppercase();
-    let code = strip_comments(&file.text);
-    let conditions = code.lines().filter(|line| line.trim_start().starts_with('#') && line.contains("if"));
-    let token = conditions.flat_map(split_tokens).find(|token| token.text.trim_suffix("_SHADER") == name);
-    token.map(|token| token.text.into())
+    let tokens = Vec::from_iter(split_tokens(&file.text).filter(|token| token.kind != TokenKind::Comment));
+    tokens.split(|token| token.kind == TokenKind::Newline).find_map(|line| {
+        let mut texts = line.iter().map(|token| &file.text[token.get_range()]);
+        let is_condition = texts.next()? == "#" && texts.next()?.contains("if");
+        texts.find(|text| is_condition && text.trim_suffix("_SHADER") == name).map(String::from)
+    })
 }
 
 impl PlainFiles {
-    /// `host_defines` could collide with a plain shader's names, so only one that includes Sward's files gets them.
+    /// The macros in `host_options` could collide with a plain shader's names, so only one that includes Sward's files gets them.
     pub(super) fn preprocess_file(
         &self,
         sources: &mut ShaderSources,
+        cache: &mut SourceCache,
         stage: Stage,
         file: SourceFile,
-        host_defines: &[(&str, String)],
+        host_options: PreprocessorOptions,
     ) -> Result<StageSource, Diagnostic> {
         let stage_macro = find_stage_macro(&file, stage);
         let pairs =
             self.defines.iter().chain(&stage_macro).map(|define| define.split_once('=').unwrap_or((define, "1")));
-        let defines = Vec::from_iter(pairs.map(|(name, value)| (name.trim(), value.to_owned())));
-        let mut source = PreprocessedSource::new(sources, file.clone(), &defines, true)?;
+        let defines = pairs.map(|(name, value)| (name.trim().into(), value.into())).collect();
+        let mut options = PreprocessorOptions { defines, is_plain: true, watch: host_options.watch };
+        let mut source = cache.get_or_parse(sources, file.clone(), options.clone())?;
         if source.has_built_in_include() {
-            source = PreprocessedSource::new(sources, file, &[&defines, host_defines].concat(), true)?;
+            options.defines.extend(host_options.defines);
+            source = cache.get_or_parse(sources, file, options)?;
         }
         Ok(StageSource { stage, source })
     }
@@ -120,7 +127,9 @@ impl PlainFiles {
 /// Generates the stages that `stages` lacks. Drawing needs no geometry stage, but capture does.
 pub(super) fn complete_stages(
     stages: &mut Vec<StageSource>,
+    cache: &mut SourceCache,
     geometry_input: Option<InputPrimitive>,
+    find_watch: impl Fn(Stage) -> Option<Watch>,
 ) -> Result<(), Diagnostic> {
     for (index, stage) in Stage::ALL.into_iter().enumerate() {
         if !stages.iter().any(|source| source.stage == stage) && (stage != Stage::Geometry || geometry_input.is_some())
@@ -128,7 +137,8 @@ pub(super) fn complete_stages(
             let index = index.min(stages.len());
             let neighbor = stages.get(index.saturating_sub(1));
             let file = generate_stage(stage, neighbor, geometry_input.unwrap_or_default());
-            let source = PreprocessedSource::new(&mut ShaderSources::default(), file, &[], false)?;
+            let options = PreprocessorOptions { defines: Vec::new(), is_plain: false, watch: find_watch(stage) };
+            let source = cache.get_or_parse(&mut ShaderSources::default(), file, options)?;
             stages.insert(index, StageSource { stage, source });
         }
     }

@@ -229,3 +229,13 @@ fn hidden_object_is_neither_drawn_nor_exported() {
         assert!(hidden == removed, "{command}");
     }
 }
+
+#[test]
+fn init_copies_includes_only_on_request() {
+    let workspace = Workspace::new();
+    workspace.assert_success("init few");
+    workspace.assert_success("init all --all");
+    let is_copied = |path: &str| workspace.get_path(path).exists();
+    assert!(is_copied("few/glsl/grass/blade.geom") && is_copied("few/glsl/grass/blade.frag"));
+    assert!(!is_copied("few/glsl/common") && is_copied("all/glsl/common/sky.glsl"));
+}

@@ -15,6 +15,7 @@ mod golden;
 mod ground;
 mod importers;
 mod imports;
+mod instrumentation;
 mod landscape;
 mod lessons;
 mod lighting;
@@ -33,7 +34,6 @@ mod portability;
 mod projects;
 #[cfg(target_os = "linux")]
 mod recovery;
-mod released;
 mod reloading;
 mod scenes;
 mod shader_errors;

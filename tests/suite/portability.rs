@@ -4,7 +4,7 @@ use crate::support::{Workspace, open_world, write_file};
 use std::collections::BTreeSet;
 use std::process::Command;
 use sward::render::{PassList, ShaderVariant};
-use sward::shaders::ShaderSources;
+use sward::shaders::{LiveNumbers, ShaderSources};
 
 #[test]
 fn every_shader_passes_the_reference_compiler() {
@@ -16,8 +16,9 @@ fn every_shader_passes_the_reference_compiler() {
         let variants =
             [ShaderVariant::list_all_raster_variants(&world), ShaderVariant::list_all_capture_variants(&world)];
         for descriptor in PassList::default().describe_programs(&world, &variants.concat()) {
-            for stage in descriptor.preprocess_stages(&mut ShaderSources::default()).unwrap() {
-                stages.insert((stage.source.files[0].name.replace('/', "-"), stage.source.text));
+            for live_numbers in [LiveNumbers::Never, LiveNumbers::Always] {
+                let texts = descriptor.list_driver_texts(&mut ShaderSources::default(), live_numbers).unwrap();
+                stages.extend(texts.into_iter().map(|(name, text)| (name.replace('/', "-"), text)));
             }
         }
     }

@@ -105,7 +105,7 @@ fn include_is_an_error_only_if_it_is_active() {
     workspace.assert_success("check blank");
     let (workspace, _) =
         edit_in_workspace(BLANK_GEOM, "void main", "#if 1\n#include \"absent.glsl\"\n#endif\nvoid main");
-    workspace.assert_failure("check blank", 1, "cannot find absent.glsl");
+    workspace.assert_failure("check blank", 1, "cannot find `absent.glsl`");
 }
 
 #[test]

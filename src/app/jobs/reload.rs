@@ -11,8 +11,8 @@ use std::time::{Duration, Instant};
 
 /// Typing is compiled after a pause of this length.
 const TYPING_DELAY: Duration = Duration::from_millis(300);
-/// The inspector's programs are compiled once the files have been unchanged for this long.
-const CAPTURE_PREPARATION_DELAY: Duration = Duration::from_secs(2);
+/// The inspector's programs, and then those with live numbers, are compiled once the files have been unchanged for this long.
+const IDLE_PREPARATION_DELAY: Duration = Duration::from_secs(2);
 
 pub(crate) struct ShaderReloader {
     /// Increases whenever other programs start running.
@@ -132,9 +132,12 @@ impl ShaderReloader {
         if self.is_compiling() {
             return self.run_pending_changes(renderer, world, frame);
         }
-        if !self.is_capture_prepared && self.change_time.elapsed() > CAPTURE_PREPARATION_DELAY {
-            self.is_capture_prepared = true;
-            renderer.prepare_capture_programs(world, frame);
+        if self.change_time.elapsed() > IDLE_PREPARATION_DELAY {
+            if std::mem::replace(&mut self.is_capture_prepared, true) {
+                renderer.prepare_standby_programs(world, frame);
+            } else {
+                renderer.prepare_capture_programs(world, frame);
+            }
         }
         None
     }

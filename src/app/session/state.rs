@@ -10,6 +10,7 @@ use crate::app::view::Playback;
 use crate::gl::{DeviceProfile, Gl};
 use crate::render::{PassStatistics, Renderer};
 use crate::scene::Scene;
+use crate::shaders::LiveNumbers;
 use crate::world::{SimulationTime, World};
 use glam::UVec2;
 use std::collections::VecDeque;
@@ -69,6 +70,7 @@ impl Session {
         let LaunchOptions { world, shader_option, size, seconds } = options;
         let time = world.advance_time(SimulationTime::default(), seconds);
         let mut renderer = Renderer::new(gl, DeviceProfile::from_context(gl), Default::default());
+        renderer.programs.live_numbers = LiveNumbers::OnDemand;
         let project = Project::new(world, shader_option, environment.clone());
         let mut open =
             OpenProject::new(project, &mut renderer, size, Playback { time, is_paused: false, time_scale: 1.0 });

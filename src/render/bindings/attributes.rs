@@ -126,7 +126,7 @@ pub(crate) fn describe_attributes(
         let source = if is_generated { &linked.stages[linked.stages.len().min(2) - 1].source } else { vertex_source };
         let warning = binding.column_index.is_none().then(|| {
             let message = format!("nothing sets the input `{name}`, so it is 1; give it values in `{key}`, or bind it as in `bindings.{name} = \"normal\"`");
-            source.create_diagnostic(source.find_identifier(name), &message).with_severity(Severity::Warning)
+            source.locate_token(source.find_identifier(name), &message).with_severity(Severity::Warning)
         });
         rows.push(InputBinding {
             declaration: format!("in {} {name}", attribute.glsl_type.map_or("?", GlslType::get_name)),

@@ -1,6 +1,7 @@
 //! Classifies the tokens of GLSL text, for highlighting and for what the pointer can do with each.
 
 use crate::gl::ValueShape;
+use crate::shaders::{self, split_tokens};
 use egui::Color32;
 use std::ops::Range;
 
@@ -41,52 +42,53 @@ pub(super) struct SyntaxToken {
     pub(super) kind: TokenKind,
 }
 
-/// Returns the length and the kind of the token that begins `rest`.
-fn classify_token(rest: &str, follows_include: bool) -> (usize, TokenKind) {
-    let line = rest.split('\n').next().unwrap_or_default();
-    let measure_word = |text: &str| {
-        text.find(|character: char| !character.is_ascii_alphanumeric() && character != '_').unwrap_or(text.len())
-    };
-    match rest.as_bytes() {
-        [b'/', b'/', ..] => (line.len(), TokenKind::Comment),
-        [b'/', b'*', ..] => (rest[2..].find("*/").map_or(rest.len(), |offset| offset + 4), TokenKind::Comment),
-        _ if follows_include => (line.split("//").next().unwrap_or(line).trim_end().len(), TokenKind::Path),
-        [b'#', ..] => (1 + measure_word(&rest[1..]), TokenKind::Directive),
-        [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => {
-            let is_part = |&[previous, byte]: &[u8; 2]| {
-                byte.is_ascii_alphanumeric() || byte == b'.' || b"+-".contains(&byte) && b"eE".contains(&previous)
-            };
-            (1 + rest.as_bytes().array_windows().take_while(|pair| is_part(pair)).count(), TokenKind::Number)
-        }
-        _ => match &rest[..measure_word(rest)] {
-            "" => (rest.chars().next().map_or(1, char::len_utf8), TokenKind::Punctuation),
-            word if KEYWORDS.split(' ').any(|keyword| keyword == word) => (word.len(), TokenKind::Keyword),
-            word if word == "void" || word.starts_with("sampler") || ValueShape::from_type_name(word).is_some() => {
-                (word.len(), TokenKind::Type)
-            }
-            word => match line[word.len()..].trim_start().bytes().next() {
-                Some(b'(') => (word.len(), TokenKind::Function),
-                // Only a type precedes another name.
-                Some(next) if next.is_ascii_alphabetic() && word.contains(char::is_lowercase) => {
-                    (word.len(), TokenKind::Type)
-                }
-                _ => (word.len(), TokenKind::Variable),
-            },
-        },
+/// `next_text` is the token that follows `word` on its line.
+fn classify_word(word: &str, next_text: &str) -> TokenKind {
+    if KEYWORDS.split(' ').any(|keyword| keyword == word) {
+        TokenKind::Keyword
+    } else if word == "void" || word.starts_with("sampler") || ValueShape::from_type_name(word).is_some() {
+        TokenKind::Type
+    } else if next_text == "(" {
+        TokenKind::Function
+    } else if next_text.starts_with(|first: char| first.is_ascii_alphabetic()) && word.contains(char::is_lowercase) {
+        // Only a type precedes another name.
+        TokenKind::Type
+    } else {
+        TokenKind::Variable
     }
 }
 
 pub(super) fn split_syntax(text: &str) -> Vec<SyntaxToken> {
-    let mut tokens: Vec<SyntaxToken> = Vec::new();
-    let mut rest = text.trim_start();
-    while !rest.is_empty() {
-        let start = text.len() - rest.len();
-        let follows_include = tokens
-            .last()
-            .is_some_and(|last| &text[last.range.clone()] == "#include" && !text[last.range.end..start].contains('\n'));
-        let (length, kind) = classify_token(rest, follows_include);
-        tokens.push(SyntaxToken { range: start..start + length, kind });
-        rest = rest[length..].trim_start();
+    let mut tokens = Vec::new();
+    let mut lexed = split_tokens(text).peekable();
+    while let Some(token) = lexed.next() {
+        let mut range = token.get_range();
+        let kind = match token.kind {
+            shaders::TokenKind::Newline => continue,
+            shaders::TokenKind::Comment => TokenKind::Comment,
+            _ if tokens.last().is_some_and(|last: &SyntaxToken| {
+                &text[last.range.clone()] == "#include" && !text[last.range.end..range.start].contains('\n')
+            }) =>
+            {
+                let is_path_part = |kind| !matches!(kind, shaders::TokenKind::Newline | shaders::TokenKind::Comment);
+                while let Some(part) = lexed.next_if(|next| is_path_part(next.kind)) {
+                    range.end = part.end;
+                }
+                TokenKind::Path
+            }
+            shaders::TokenKind::Number => TokenKind::Number,
+            shaders::TokenKind::Identifier => {
+                classify_word(&text[range.clone()], lexed.peek().map_or("", |next| &text[next.get_range()]))
+            }
+            shaders::TokenKind::Punctuation if &text[range.clone()] == "#" => {
+                range.end = lexed
+                    .next_if(|next| next.kind == shaders::TokenKind::Identifier)
+                    .map_or(range.end, |name| name.end);
+                TokenKind::Directive
+            }
+            shaders::TokenKind::Punctuation => TokenKind::Punctuation,
+        };
+        tokens.push(SyntaxToken { range, kind });
     }
     tokens
 }
