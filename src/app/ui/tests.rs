@@ -333,6 +333,31 @@ fn click_selects_a_solid_and_search_finds_settings_by_label() {
 }
 
 #[test]
+fn invalid_number_leaves_the_previous_value() {
+    let mut fixture = Fixture::new(vec2(1024.0, 640.0));
+    fixture.run_action(Action::Pick(DVec2::new(0.7, 0.5)));
+    fixture.run_action(Action::TogglePanel);
+    let mut fields = fixture.harness.get_all_by_role(egui::Role::SpinButton);
+    fields.find(|field| field.value().is_some_and(|value| value.starts_with("0.3"))).unwrap().click();
+    drop(fields);
+    fixture.harness.run_steps(2);
+    for (text, expected) in [("1", "1"), (",", "0.3"), ("5", "0.3")] {
+        fixture.type_text(text);
+        assert_eq!(fixture.get_scene().format_value("spheres.0.radius").unwrap(), expected, "after `{text}`");
+    }
+}
+
+#[test]
+fn failed_save_is_shown_even_if_the_overlays_were_hidden() {
+    let mut fixture = Fixture::new(vec2(1024.0, 640.0));
+    fixture.run_action(Action::ChangeSettings(vec!["camera.fov = 33".parse().unwrap()]));
+    fixture.run_action(Action::ToggleOverlays);
+    std::fs::write(fixture.directory.path().join("scene.toml"), "bad = =").unwrap();
+    fixture.run_action(Action::Save { is_in_editor: false });
+    assert!(fixture.harness.query_by_label_contains("Not saved").is_some());
+}
+
+#[test]
 fn picked_blade_is_still_inspected_when_a_smaller_view_omits_it() {
     let mut fixture = Fixture::new(vec2(1024.0, 640.0));
     fixture.run_action(Action::ChangeSettings(vec![

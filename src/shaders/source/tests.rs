@@ -111,10 +111,11 @@ fn every_form_of_declaration_is_counted() {
 #[test]
 fn extreme_sizes_and_depths_do_not_overflow() {
     let text = "const int N = 40000; struct A { mat4 a[N * N], b[N * N]; }; out A[N] c[N];";
-    assert!(preprocess_text(text).unwrap().get_declarations()[0].component_count > 1024);
+    let source = preprocess_text(text).unwrap();
+    assert!(source.get_declarations().iter().any(|output| output.name == "c" && output.component_count > 1024));
     for (start, repeated) in [("", "{"), ("", "int a = ("), ("void main() {", "if (a) "), ("void main() ", "{")] {
         if let Ok(source) = preprocess_text(&(start.to_owned() + &repeated.repeat(100_000))) {
-            assert!(source.get_declarations().is_empty() && source.get_loop_analysis().loops.is_empty());
+            assert!(source.list_output_names().is_empty() && source.get_loop_analysis().loops.is_empty());
         }
     }
     let doubling_macros = String::from_iter((0..60).map(|index| format!("#define A{index} A{0} A{0}\n", index + 1)));
