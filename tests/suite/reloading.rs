@@ -76,7 +76,9 @@ fn edit_links_only_the_programs_whose_code_it_changes() {
     let world = open_world(FIELD, "");
     fixture.renderer.prepare_standby_programs(&world, &FrameParameters::from_time(&world, FIELD_SIZE, 1.0));
     fixture.renderer.finish_preparation();
-    for (name, pattern, replacement, expected_link_count, changes_image) in [
+    // On a GPU, the grass has a program for each level of detail.
+    let grass_program_count = if fixture.renderer.profile.has_per_lod_programs { 5 } else { 1 };
+    for (name, pattern, replacement, links_per_program, changes_image) in [
         ("grass/blade.geom", "void main", "// A comment.\n\n  void  main", 0, false),
         ("common/wind.glsl", "const float MIN_GUST", "float unused() { return 1.0; }\nconst float MIN_GUST", 0, false),
         ("grass/blade.geom", "= 0.5 * drawn_width", "= 1.75 * drawn_width", 0, true),
@@ -91,6 +93,7 @@ fn edit_links_only_the_programs_whose_code_it_changes() {
         let (link_count, _) = fixture.renderer.programs.count_compilations();
         save_shader(&mut fixture, name, text.clone()).unwrap();
         let image = render_field(&mut fixture, "");
+        let expected_link_count = links_per_program * grass_program_count;
         assert_eq!(fixture.renderer.programs.count_compilations().0 - link_count, expected_link_count, "{replacement}");
         assert_eq!(image != original, changes_image, "{replacement}");
         // A thread has only one current context.
