@@ -23,11 +23,6 @@ fn drag_pointer(desktop: &Desktop, [x, y]: [u32; 2], [to_x, to_y]: [u32; 2]) {
     }
 }
 
-/// The window passes numbers as uniforms, and a command folds them as constants.
-fn is_equal_within_rounding(screen: &RgbImage, expected: &RgbImage) -> bool {
-    screen.iter().zip(expected.iter()).all(|(actual, expected)| actual.abs_diff(*expected) <= 1)
-}
-
 #[test]
 fn click_picks_a_blade_and_escape_closes_overlays_before_quitting() {
     let workspace = Workspace::new();
@@ -149,9 +144,8 @@ fn t_traces_the_view_and_moving_cancels_it() {
     let desktop = Desktop::open(&workspace, "cornell");
     desktop.press_keys("b");
     workspace.assert_success("render cornell -o drawn.png --size 640x400");
-    let rasterised = desktop.wait_for_frame("the image without overlays", |screen| {
-        is_equal_within_rounding(screen, &workspace.read_image("drawn.png"))
-    });
+    let rasterised =
+        desktop.wait_for_frame("the image without overlays", |screen| *screen == workspace.read_image("drawn.png"));
     let crop_half = |image: &RgbImage, x| image::imageops::crop_imm(image, x, 0, 310, 400).to_image();
     desktop.press_keys("t");
     desktop.wait_for_stderr("samples per pixel");
@@ -206,6 +200,6 @@ fn with_everything_closed_the_window_is_only_the_image() {
     desktop.press_keys("h l Tab");
     desktop.wait_for_frame("the docks", |screen| count_pixels(screen, [28, 30, 34]) > 80_000);
     desktop.press_keys("h Escape Escape");
-    desktop.wait_for_frame("the image", |screen| is_equal_within_rounding(screen, &workspace.read_image("drawn.png")));
+    desktop.wait_for_frame("the image", |screen| *screen == workspace.read_image("drawn.png"));
     desktop.quit_program();
 }
